@@ -30,7 +30,7 @@ function toInbound(id, json) {
 }
 
 /** Hands over each file in `inbox`. Removing it is the acknowledgement, so that comes once it has been stored.
- * @param {string} inbox @param {import('@hutch/core').ChannelHost} host */
+ * @param {string} inbox @param {import('@hutch/transport/channel').ChannelHost} host */
 async function collect(inbox, host) {
   for (const name of (await readdir(inbox)).filter((name) => name.endsWith('.json')).sort()) {
     const path = join(inbox, name)

@@ -1,6 +1,5 @@
 export { sleep, untilAborted } from './abort.js'
 export { parseToolCall } from './builtin/chat-format.js'
-export { type CheckedDocument, checkedDocument } from './checked-document.js'
 export type * from './contracts/action.js'
 export type * from './contracts/bot.js'
 export type * from './contracts/care.js'
@@ -23,7 +22,14 @@ export { definePlugin, type PluginFactory, toInstances } from './host/define-plu
 export { newId } from './id.js'
 export { imageType, maxImageBytes } from './image.js'
 export { parseLooseJson } from './model/generate.js'
-export { type JsonSchema, type Schema, toJsonSchema, type Validation, validate } from './schema.js'
+export {
+  type JsonSchema,
+  problemsOf,
+  type Schema,
+  toJsonSchema,
+  type Validation,
+  validate,
+} from './schema.js'
 export { self, selfAudience } from './scope.js'
 export type { Entries, Entry, Failure, NewEntry } from './session/entries.js'
 export type { Session, SessionSummary } from './session/session.js'

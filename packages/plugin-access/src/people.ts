@@ -1,4 +1,5 @@
-import { type Channel, checkedDocument, self } from '@hutch/core'
+import { checkedDocument } from '@hutch/config/documents'
+import { type Channel, self } from '@hutch/core'
 import type { Standing, Visitor } from '@hutch/plugin-gateway'
 import * as z from 'zod'
 import type { Setup } from './settings.js'

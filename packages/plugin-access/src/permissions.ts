@@ -1,4 +1,5 @@
-import { checkedDocument, matchesWildcard, type Role } from '@hutch/core'
+import { checkedDocument } from '@hutch/config/documents'
+import { matchesWildcard, type Role } from '@hutch/core'
 import * as z from 'zod'
 import { type Mode, type Rules, rules, type Setup } from './settings.js'
 

@@ -1,4 +1,5 @@
-import { checkedDocument, type Turn } from '@hutch/core'
+import { checkedDocument } from '@hutch/config/documents'
+import type { Turn } from '@hutch/core'
 import * as z from 'zod'
 import { digest } from './digest.js'
 import type { TrustItem } from './service.js'

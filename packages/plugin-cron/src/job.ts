@@ -1,4 +1,5 @@
-import { checkedDocument, type Locale, self } from '@hutch/core'
+import { checkedDocument } from '@hutch/config/documents'
+import { type Locale, self } from '@hutch/core'
 import * as z from 'zod'
 import type { Desk } from './desk.js'
 import { readDuration } from './time/duration.js'

@@ -1,4 +1,5 @@
-import type { ChannelHost, Context, Inbound } from '@hutch/core'
+import type { Context, Inbound } from '@hutch/core'
+import type { ChannelHost } from '@hutch/transport/channel'
 import { enclosuresOf, fetchEnclosures } from '@hutch/transport/channel'
 import * as z from 'zod'
 import { Api } from './api.js'

@@ -1,5 +1,6 @@
-import { type Address, type Button, HutchError, type Locale, newId, type Outbound } from '@hutch/core'
+import { HutchError, type Locale, newId } from '@hutch/core'
 import { layOut } from '@hutch/text/chat'
+import type { Address, Button, Outbound } from '@hutch/transport/channel'
 import * as z from 'zod'
 import type { Api } from './api.js'
 import { toMarkdown, toPlain } from './markdown.js'

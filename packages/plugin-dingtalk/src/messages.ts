@@ -1,5 +1,6 @@
-import { type Address, HutchError } from '@hutch/core'
+import { HutchError } from '@hutch/core'
 import { type ChatMessage, clip, layOut } from '@hutch/text/chat'
+import type { Address } from '@hutch/transport/channel'
 import * as z from 'zod'
 import type { Api } from './api.js'
 import { toMarkdown, toPlain } from './markdown.js'

@@ -1,5 +1,5 @@
-import type { Click, Inbound } from '@hutch/core'
-import type { Attachment, Enclosures } from '@hutch/transport/channel'
+import type { Inbound } from '@hutch/core'
+import type { Attachment, Click, Enclosures } from '@hutch/transport/channel'
 import * as z from 'zod'
 
 const part = z.object({ text: z.string().optional(), downloadCode: z.string().optional() })

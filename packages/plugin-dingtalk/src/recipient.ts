@@ -1,4 +1,4 @@
-import type { Address } from '@hutch/core'
+import type { Address } from '@hutch/transport/channel'
 
 /** A group's id is `cid` and base64. A robot writes to a private chat by its user's id, so that stands for the chat. */
 export function isGroup(id: string): boolean {

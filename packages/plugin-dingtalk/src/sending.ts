@@ -1,14 +1,5 @@
-import {
-  type ChatFile,
-  type Envelope,
-  explain,
-  HutchError,
-  isHutchError,
-  type Json,
-  type Locale,
-  type Logger,
-  type Outbound,
-} from '@hutch/core'
+import { explain, HutchError, isHutchError, type Json, type Locale, type Logger } from '@hutch/core'
+import type { ChatFile, Envelope, Outbound } from '@hutch/transport/channel'
 import type { Api } from './api.js'
 import { cardText, editCard, postCard } from './cards.js'
 import { postMessage, templateOf } from './messages.js'

@@ -1,5 +1,6 @@
-import { type ChannelHost, type Clock, explain, type Logger, sleep, untilAborted } from '@hutch/core'
+import { type Clock, explain, type Logger, sleep, untilAborted } from '@hutch/core'
 import { agentFor } from '@hutch/transport'
+import type { ChannelHost } from '@hutch/transport/channel'
 import { type Attempt, stayConnected } from '@hutch/transport/channel'
 import { DWClient, type DWClientDownStream, TOPIC_CARD, TOPIC_ROBOT } from 'dingtalk-stream'
 import type { Api } from './api.js'

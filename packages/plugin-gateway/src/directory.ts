@@ -1,5 +1,4 @@
 import {
-  type Address,
   type Agent,
   type Audience,
   type Channel,
@@ -9,6 +8,7 @@ import {
   self,
   suggest,
 } from '@hutch/core'
+import type { Address } from '@hutch/transport/channel'
 import { boundAgent } from './bindings.js'
 import { conversationOf, sessionOf } from './conversation.js'
 import type { Desk } from './desk.js'

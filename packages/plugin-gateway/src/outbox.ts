@@ -1,4 +1,5 @@
-import type { Change, ChatFile, Json, Outbound } from '@hutch/core'
+import type { Change, Json } from '@hutch/core'
+import type { ChatFile, Outbound } from '@hutch/transport/channel'
 import type { Desk } from './desk.js'
 import { keyOf, stamp } from './keys.js'
 import type { Place, Receipt } from './service.js'

@@ -1,5 +1,6 @@
 import { basename } from 'node:path'
-import { type Assessment, type ChatFile, HutchError, newId, type Turn, untilAborted } from '@hutch/core'
+import { type Assessment, HutchError, newId, type Turn, untilAborted } from '@hutch/core'
+import type { ChatFile } from '@hutch/transport/channel'
 import type { Desk } from './desk.js'
 import { channelNamed, locate } from './directory.js'
 import { checkDelivery, checkFile, send } from './letters.js'

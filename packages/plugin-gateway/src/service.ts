@@ -1,16 +1,5 @@
-import type {
-  Address,
-  Audience,
-  Button,
-  Change,
-  Channel,
-  ChatFile,
-  Locale,
-  Role,
-  Scope,
-  Sender,
-  Undo,
-} from '@hutch/core'
+import type { Audience, Change, Channel, Locale, Role, Scope, Sender, Undo } from '@hutch/core'
+import type { Address, Button, ChatFile } from '@hutch/transport/channel'
 
 /** A place to send to. It is JSON, so that it can be stored. */
 export interface Place {

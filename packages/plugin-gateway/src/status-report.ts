@@ -1,4 +1,4 @@
-import type { ChannelStatus } from '@hutch/core'
+import type { ChannelStatus } from '@hutch/transport/channel'
 
 /** What `gateway.status` gives. */
 export interface GatewayReport {

@@ -1,4 +1,4 @@
-import type { ChannelStatus } from '@hutch/core'
+import type { ChannelStatus } from '@hutch/transport/channel'
 import type { Desk } from './desk.js'
 import type { Mail } from './outbox.js'
 import type { ChannelReport, GatewayReport } from './status-report.js'

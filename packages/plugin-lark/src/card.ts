@@ -1,4 +1,5 @@
-import type { Button, Locale, Outbound } from '@hutch/core'
+import type { Locale } from '@hutch/core'
+import type { Button, Outbound } from '@hutch/transport/channel'
 import { clip } from './clip.js'
 import { cardMarkdown, plainMarkdown, withoutMentions } from './markup.js'
 import { notices } from './notices.js'

@@ -1,4 +1,5 @@
-import { type ChannelHost, type Clock, explain, isHutchError, type Logger, sleep } from '@hutch/core'
+import { type Clock, explain, isHutchError, type Logger, sleep } from '@hutch/core'
+import type { ChannelHost } from '@hutch/transport/channel'
 import type { Api } from './api.js'
 import { toClick, toInbound } from './events.js'
 import type { Settings } from './settings.js'

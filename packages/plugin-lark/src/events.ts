@@ -1,4 +1,5 @@
-import type { Click, Inbound } from '@hutch/core'
+import type { Inbound } from '@hutch/core'
+import type { Click } from '@hutch/transport/channel'
 import * as z from 'zod'
 import { readContent, resource } from './read-content.js'
 

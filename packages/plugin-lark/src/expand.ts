@@ -1,4 +1,5 @@
-import { type Channel, type ChatFile, explain, type Inbound, imageType } from '@hutch/core'
+import { type Channel, explain, type Inbound, imageType } from '@hutch/core'
+import type { ChatFile } from '@hutch/transport/channel'
 import * as z from 'zod'
 import { type Api, path } from './api.js'
 import { clip } from './clip.js'

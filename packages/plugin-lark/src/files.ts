@@ -1,4 +1,5 @@
-import { type ChatFile, type Envelope, HutchError, imageType, isHutchError } from '@hutch/core'
+import { HutchError, imageType, isHutchError } from '@hutch/core'
+import type { ChatFile, Envelope } from '@hutch/transport/channel'
 import * as z from 'zod'
 import type { Api } from './api.js'
 import { type Content, postMessage } from './post-message.js'

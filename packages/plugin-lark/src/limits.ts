@@ -1,4 +1,4 @@
-import type { ChannelLimits } from '@hutch/core'
+import type { ChannelLimits } from '@hutch/transport/channel'
 
 /**
  * What text adds to a request. It is JSON inside JSON, so a quote or a line break is escaped twice, and `<` or `!`

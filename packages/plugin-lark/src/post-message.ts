@@ -1,4 +1,5 @@
-import { type Envelope, isHutchError } from '@hutch/core'
+import { isHutchError } from '@hutch/core'
+import type { Envelope } from '@hutch/transport/channel'
 import * as z from 'zod'
 import { type Api, path } from './api.js'
 

@@ -1,4 +1,5 @@
-import { type Channel, type Clock, isHutchError, type Locale, type Logger, type Outbound } from '@hutch/core'
+import { type Channel, type Clock, isHutchError, type Locale, type Logger } from '@hutch/core'
+import type { Outbound } from '@hutch/transport/channel'
 import * as z from 'zod'
 import { type Api, path } from './api.js'
 import { toCard, toPost } from './card.js'

@@ -1,4 +1,5 @@
-import { type Clock, HutchError, type Locale, type Outbound } from '@hutch/core'
+import { type Clock, HutchError, type Locale } from '@hutch/core'
+import type { Outbound } from '@hutch/transport/channel'
 import * as z from 'zod'
 import { type Api, path } from './api.js'
 import { answerElement, answerOf, type CardContent, toCard } from './card.js'

@@ -1,7 +1,8 @@
-import { type ChannelStatus, type Inbound, newId, type Outbound } from '@hutch/core'
+import { type Inbound, newId } from '@hutch/core'
 import { fakeClock } from '@hutch/testing'
 import { type FakeLarkOptions, fakeLark } from '@hutch/testing/lark'
 import { testBot } from '@hutch/testing/vitest'
+import type { ChannelStatus, Outbound } from '@hutch/transport/channel'
 import { onTestFinished } from 'vitest'
 import larkPlugin from '../src/index.js'
 

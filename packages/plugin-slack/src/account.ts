@@ -1,4 +1,5 @@
-import type { ChannelHost, Context, Inbound } from '@hutch/core'
+import type { Context, Inbound } from '@hutch/core'
+import type { ChannelHost } from '@hutch/transport/channel'
 import { call, signIn } from './api.js'
 import { expand, nameOf } from './expand.js'
 import { placeOfId } from './read-event.js'

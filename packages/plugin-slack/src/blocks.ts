@@ -1,5 +1,5 @@
-import type { Button } from '@hutch/core'
 import { type Block, clip, type Span } from '@hutch/text/chat'
+import type { Button } from '@hutch/transport/channel'
 import type { KnownBlock, RichTextBlockElement, RichTextLink, RichTextText } from '@slack/web-api'
 
 const labelLength = 75

@@ -1,4 +1,5 @@
-import { type Expansion, HutchError, type Inbound } from '@hutch/core'
+import { HutchError, type Inbound } from '@hutch/core'
+import type { Expansion } from '@hutch/transport/channel'
 import { enclosuresOf, fetchEnclosures } from '@hutch/transport/channel'
 import { call } from './api.js'
 import { readText } from './read-event.js'

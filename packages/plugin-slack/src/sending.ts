@@ -1,12 +1,6 @@
-import {
-  type Address,
-  type ChatFile,
-  type Envelope,
-  isHutchError,
-  type Json,
-  type Outbound,
-} from '@hutch/core'
+import { isHutchError, type Json } from '@hutch/core'
 import { layOut } from '@hutch/text/chat'
+import type { Address, ChatFile, Envelope, Outbound } from '@hutch/transport/channel'
 import type { WebClient } from '@slack/web-api'
 import * as z from 'zod'
 import { call } from './api.js'

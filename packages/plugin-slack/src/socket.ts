@@ -1,4 +1,5 @@
-import { type ChannelHost, type Clock, explain, type Logger, untilAborted } from '@hutch/core'
+import { type Clock, explain, type Logger, untilAborted } from '@hutch/core'
+import type { ChannelHost } from '@hutch/transport/channel'
 import { type Attempt, proxyFor, stayConnected } from '@hutch/transport/channel'
 import { SocketModeClient } from '@slack/socket-mode'
 import { ProxyAgent } from 'undici'

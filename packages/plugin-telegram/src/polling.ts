@@ -1,5 +1,6 @@
-import { type ChannelHost, type Clock, explain, type Logger } from '@hutch/core'
+import { type Clock, explain, type Logger } from '@hutch/core'
 import { clip } from '@hutch/text/chat'
+import type { ChannelHost } from '@hutch/transport/channel'
 import { type Attempt, stayConnected } from '@hutch/transport/channel'
 import type { Message, Update, UserFromGetMe } from 'grammy/types'
 import { call } from './api.js'

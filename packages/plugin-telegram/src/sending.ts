@@ -1,5 +1,6 @@
-import { type ChatFile, type Envelope, isHutchError, type Json, type Outbound } from '@hutch/core'
+import { isHutchError, type Json } from '@hutch/core'
 import { layOut } from '@hutch/text/chat'
+import type { ChatFile, Envelope, Outbound } from '@hutch/transport/channel'
 import { InputFile } from 'grammy'
 import * as z from 'zod'
 import { call } from './api.js'

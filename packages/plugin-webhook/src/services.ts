@@ -1,4 +1,4 @@
-import type { ChannelLimits } from '@hutch/core'
+import type { ChannelLimits } from '@hutch/transport/channel'
 import { inert } from './inert.js'
 
 /** A message, ready for a robot. */

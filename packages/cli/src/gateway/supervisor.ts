@@ -1,6 +1,7 @@
 import { type LoadedConfig, loadConfig, secretsFile } from '@hutch/config'
 import { readText } from '@hutch/config/files'
 import { type Bot, createBot, explain } from '@hutch/core'
+import type { Channel } from '@hutch/transport/channel'
 import type { Invocation } from '../invocation.js'
 import { createLog } from './log.js'
 import { secretsOf } from './secrets.js'
@@ -71,7 +72,8 @@ export class Supervisor {
 
   async #open(config: LoadedConfig): Promise<Bot> {
     const bot = await createBot({ ...config, plugins: [this.#log.plugin, config.plugins] })
-    for (const secret of bot.list('channel').flatMap(({ secrets = [] }) => secrets)) this.#secrets.add(secret)
+    const channels: readonly Channel[] = bot.list('channel')
+    for (const secret of channels.flatMap(({ secrets = [] }) => secrets)) this.#secrets.add(secret)
     return bot
   }
 

@@ -68,7 +68,7 @@ export interface Context<Needs extends Need = never, Provides extends keyof Serv
   tool<Args = Record<string, unknown>>(tool: Tool<Args>): Undo
   action<Input, Output>(action: Action<Input, Output>): Undo
   provider(provider: Provider): Undo
-  channel(channel: Channel): Undo
+  channel<Account extends Channel>(channel: Account): Undo
   prompt(text: PromptText, options?: { name?: string; order?: number }): Undo
   register<Kind extends keyof Registrations>(kind: Kind, item: Registrations[Kind]): Undo
   /** Transforms: returns the fields to change, or nothing. Throwing, or missing the deadline, denies. */

@@ -1,5 +1,6 @@
 import { isSlashCommand, runSlash } from '@hutch/commands'
-import type { Change, Channel, Click } from '@hutch/core'
+import type { Change, Channel } from '@hutch/core'
+import type { Click } from '@hutch/transport/channel'
 import { sessionOf } from '../conversation.js'
 import { identify, localeOf } from '../directory.js'
 import { keyOf } from '../keys.js'

@@ -1,4 +1,5 @@
-import type { Channel, ChannelStatus } from '@hutch/core'
+import type { Channel } from '@hutch/core'
+import type { ChannelStatus } from '@hutch/transport/channel'
 import { click } from './commands.js'
 import { atMost } from './deadline.js'
 import { describe, isPassing, logging } from './failures.js'

@@ -1,15 +1,6 @@
 import { basename } from 'node:path'
-import {
-  type ChatFile,
-  type Expansion,
-  HutchError,
-  type Input,
-  imageType,
-  maxImageBytes,
-  type Row,
-  type Scope,
-  sleep,
-} from '@hutch/core'
+import { HutchError, type Input, imageType, maxImageBytes, type Row, type Scope, sleep } from '@hutch/core'
+import type { ChatFile, Expansion } from '@hutch/transport/channel'
 import { callChannel } from './deadline.js'
 import { isPassing, logging } from './failures.js'
 import type { Station } from './station.js'

@@ -1,5 +1,6 @@
-import { type Channel, HutchError, type Json, type Outbound } from '@hutch/core'
+import { type Channel, HutchError, type Json } from '@hutch/core'
 import { splitMarkdown } from '@hutch/text/markdown'
+import type { Outbound } from '@hutch/transport/channel'
 import type { Desk } from '../desk.js'
 import { keyOf } from '../keys.js'
 import { fileKey, type Mail } from '../outbox.js'

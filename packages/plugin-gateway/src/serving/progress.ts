@@ -1,5 +1,6 @@
-import { isHutchError, type Outbound, type TurnEvent } from '@hutch/core'
+import { isHutchError, type TurnEvent } from '@hutch/core'
 import { splitMarkdown } from '@hutch/text/markdown'
+import type { Outbound } from '@hutch/transport/channel'
 import { notices } from '../notices.js'
 import { callChannel } from './deadline.js'
 import { describe, isPassing, ownerAlone } from './failures.js'

@@ -1,4 +1,5 @@
-import type { Channel, ChatFile } from '@hutch/core'
+import type { Channel } from '@hutch/core'
+import type { ChatFile } from '@hutch/transport/channel'
 
 /** A message from the bot, as a person would see it now. */
 export interface Shown {

@@ -1,4 +1,5 @@
-import { type Channel, type ChannelStatus, type Inbound, newId, type Outbound } from '@hutch/core'
+import { type Channel, type Inbound, newId } from '@hutch/core'
+import type { ChannelStatus, Outbound } from '@hutch/transport/channel'
 import { onTestFinished } from 'vitest'
 
 /** Drives a channel as the gateway would, for the tests that are particular to it. */

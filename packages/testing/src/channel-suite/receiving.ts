@@ -1,5 +1,6 @@
 import { setTimeout as delay } from 'node:timers/promises'
-import { type ChannelStatus, type Click, type Inbound, newId } from '@hutch/core'
+import { type Inbound, newId } from '@hutch/core'
+import type { ChannelStatus, Click } from '@hutch/transport/channel'
 import { expect, onTestFinished, type TestContext, test } from 'vitest'
 import type { Said, StartChannel } from './chat-service.js'
 

@@ -1,4 +1,5 @@
-import { isHutchError, newId, type Outbound } from '@hutch/core'
+import { isHutchError, newId } from '@hutch/core'
+import type { Outbound } from '@hutch/transport/channel'
 import { expect, test } from 'vitest'
 import type { StartChannel } from './chat-service.js'
 

@@ -1,19 +1,14 @@
-import {
-  type AccountSettings,
-  type Address,
-  type Channel,
-  type ChannelHost,
-  type ChannelLimits,
-  type ChatFile,
-  type Context,
-  type Envelope,
-  type Expansion,
-  HutchError,
-  type Inbound,
-  newId,
-  type Outbound,
-  type PluginInstance,
-} from '@hutch/core'
+import { type Channel, type Context, HutchError, type Inbound, newId, type PluginInstance } from '@hutch/core'
+import type {
+  AccountSettings,
+  Address,
+  ChannelHost,
+  ChannelLimits,
+  ChatFile,
+  Envelope,
+  Expansion,
+  Outbound,
+} from '@hutch/transport/channel'
 
 /** How a fake channel is set up. It has buttons, files and idempotency keys, and previews once given `editMs`. */
 export interface FakeChannelOptions extends AccountSettings {

@@ -1,5 +1,6 @@
-import { type AccountSettings, type Channel, type ChannelLimits, type Context, explain } from '@hutch/core'
+import { type Channel, type Context, explain } from '@hutch/core'
 import * as z from 'zod'
+import type { AccountSettings, ChannelLimits } from './contract.js'
 
 /** Where a service's ids are digits, people write them without quotes. */
 const ids = z.array(z.union([z.string().trim(), z.int().transform(String)])).optional()

@@ -1,6 +1,7 @@
-import { type Expansion, explain, HutchError, type Inbound, isHutchError } from '@hutch/core'
+import { explain, HutchError, type Inbound, isHutchError } from '@hutch/core'
 import * as z from 'zod'
 import { request } from '../request.js'
+import type { Expansion } from './contract.js'
 
 const quoteLength = 4000
 

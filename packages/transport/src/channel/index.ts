@@ -6,6 +6,7 @@ export {
   addressSetting,
   registerAccount,
 } from './account.js'
+export type * from './contract.js'
 export { type Attachment, type Enclosures, enclosuresOf, fetchEnclosures } from './enclosures.js'
 export { type AccountQuestions, setUpAccount } from './onboarding.js'
 export { type Attempt, stayConnected } from './stay-connected.js'

@@ -1,4 +1,5 @@
-import { type ChannelHost, type Clock, explain, isHutchError, sleep } from '@hutch/core'
+import { type Clock, explain, isHutchError, sleep } from '@hutch/core'
+import type { ChannelHost } from './contract.js'
 
 const firstPauseMs = 100
 const longestPauseMs = 60_000

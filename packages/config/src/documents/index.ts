@@ -1,7 +1,5 @@
-import type { StandardSchemaV1 } from '@standard-schema/spec'
-import type { Store } from './contracts/store.js'
-import { HutchError } from './errors.js'
-import { problemsOf } from './schema.js'
+import { HutchError, problemsOf, type Store } from '@hutch/core'
+import type * as z from 'zod'
 
 /** A document that a person may have edited, so that it is checked whenever it is read. */
 export interface CheckedDocument<Value> {
@@ -13,26 +11,22 @@ export interface CheckedDocument<Value> {
 /** Opens a document of format `version`. `schema` must be synchronous, and make `{}` into an empty document. */
 export function checkedDocument<Value extends object>(
   store: Store,
-  { name, version, schema }: { name: string; version: number; schema: StandardSchemaV1<unknown, Value> },
+  { name, version, schema }: { name: string; version: number; schema: z.ZodType<Value> },
 ): CheckedDocument<Value> {
   function parse(stored: unknown = {}): Value {
-    const { version: found = version, ...content } = { ...(stored as { version?: number }) }
+    const isObject = typeof stored === 'object' && stored !== null && !Array.isArray(stored)
+    const { version: found = version, ...content } = isObject ? (stored as { version?: number }) : {}
     if (found > version) {
       throw new HutchError('format_newer', `The document "${name}" is from a newer Hutch.`, {
         hint: 'Upgrade Hutch.',
       })
     }
-    const result = schema['~standard'].validate(
-      Array.isArray(stored) ? stored : content,
-    ) as StandardSchemaV1.Result<Value>
-    if (!result.issues) return result.value
-    throw new HutchError(
-      'document_invalid',
-      `The document "${name}" is not valid. ${problemsOf(result.issues, schema)}`,
-      {
-        hint: `Mend documents/${name}.json in the home folder. It has not been changed.`,
-      },
-    )
+    const result = schema.safeParse(isObject ? content : stored)
+    if (result.success) return result.data
+    const problem = `The document "${name}" is not valid. ${problemsOf(result.error.issues, schema)}`
+    throw new HutchError('document_invalid', problem, {
+      hint: `Mend documents/${name}.json in the home folder. It has not been changed.`,
+    })
   }
   return {
     read: async () => parse(await store.documents.read(name)),
