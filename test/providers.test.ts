@@ -1,5 +1,6 @@
 import { LLMock } from '@copilotkit/aimock'
 import anthropic from '@hutch/plugin-anthropic'
+import models from '@hutch/plugin-models'
 import openai from '@hutch/plugin-openai'
 import { fakeAnthropic } from '@hutch/testing/anthropic'
 import { fakeOpenAI } from '@hutch/testing/openai'
@@ -61,7 +62,7 @@ test('a session survives every change of provider', async () => {
     onTestFinished(fake.close)
     return plugin({ name, ...fake.settings, ...more })
   })
-  const { bot, say } = await testBot({ plugins: [plugins, weather] })
+  const { bot, say } = await testBot({ plugins: [plugins, models, weather] })
   const names = Object.keys(services)
   const route = [...names, ...names.toReversed(), ...names]
   for (const provider of route) {

@@ -3,6 +3,7 @@
 import { createBot, definePlugin } from '@hutch/core'
 import gateway from '@hutch/plugin-gateway'
 import lark from '@hutch/plugin-lark'
+import models from '@hutch/plugin-models'
 import openai from '@hutch/plugin-openai'
 import store from '@hutch/plugin-store'
 import * as z from 'zod'
@@ -37,6 +38,7 @@ const bot = await createBot({
     // With a store on disk, a restart loses no message and no pending approval.
     store(),
     gateway(),
+    models(),
     // Everyone who can find the app in Lark is a member.
     lark({ appId, appSecret, domain, owners: LARK_OWNER?.split(','), allowFrom: ['*'] }),
     deploys(),

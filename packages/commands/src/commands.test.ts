@@ -1,4 +1,5 @@
 import { explain } from '@hutch/core'
+import models from '@hutch/plugin-models'
 import { testBot } from '@hutch/testing/vitest'
 import fc from 'fast-check'
 import { expect, test } from 'vitest'
@@ -50,7 +51,7 @@ const actions = [
 async function chat() {
   const { bot } = await testBot({
     script: [],
-    plugins: [{ name: 'notes', setup: (ctx) => actions.map((action) => ctx.action(action)) }],
+    plugins: [models, { name: 'notes', setup: (ctx) => actions.map((action) => ctx.action(action)) }],
   })
   return (text, options) => runSlash(bot, text, options).catch((error) => ({ text: explain(error) }))
 }

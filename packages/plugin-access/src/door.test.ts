@@ -1,5 +1,6 @@
 import access from '@hutch/plugin-access'
 import gateway from '@hutch/plugin-gateway'
+import models from '@hutch/plugin-models'
 import { fakeChannel } from '@hutch/testing/channel'
 import { testBot } from '@hutch/testing/vitest'
 import { expect, test, vi } from 'vitest'
@@ -13,7 +14,7 @@ async function start({ config, ...settings } = {}) {
   }
   const { bot, requests } = await testBot({
     script: () => 'Hello.',
-    plugins: [fake, gateway(), access(config), watcher],
+    plugins: [fake, gateway(), models, access(config), watcher],
   })
   await bot.serve()
   /** Says something, and gives the next message in that chat. */

@@ -1,4 +1,5 @@
 import anthropic from '@hutch/plugin-anthropic'
+import models from '@hutch/plugin-models'
 import { call } from '@hutch/testing'
 import { eventStream, fakeAnthropic, wireReply } from '@hutch/testing/anthropic'
 import { testBot } from '@hutch/testing/vitest'
@@ -20,7 +21,7 @@ async function start(script, settings = {}) {
   onTestFinished(fake.close)
   const plugin = anthropic({ ...fake.settings, enableThinking: true, ...settings })
   const { bot, say } = await testBot({
-    plugins: [plugin, { name: 'tools', setup: (ctx) => ctx.tool(now) }],
+    plugins: [plugin, models, { name: 'tools', setup: (ctx) => ctx.tool(now) }],
     agents: [{ name: 'main', instructions: 'Be brief.' }],
   })
   const thoughts = () =>

@@ -1,4 +1,5 @@
 import { createMemoryStore } from '@hutch/core'
+import models from '@hutch/plugin-models'
 import { fakeChannel } from '@hutch/testing/channel'
 import { testBot } from '@hutch/testing/vitest'
 import { expect } from 'vitest'
@@ -92,7 +93,7 @@ export async function chatBot({ channel = {}, settings = {}, plugins = [], scrip
   /** Another process on the same store. */
   async function open() {
     const life = mortal(store)
-    const all = [life, logging, chat, kit, gateway({ drainSeconds: 0, ...settings }), plugins]
+    const all = [life, logging, chat, kit, models, gateway({ drainSeconds: 0, ...settings }), plugins]
     const made = await testBot({ script, plugins: all, ...rest })
     return { ...made, life, gateway: made.bot.service('gateway') }
   }

@@ -1,5 +1,6 @@
 import { setTimeout as delay } from 'node:timers/promises'
 import { explain } from '@hutch/core'
+import models from '@hutch/plugin-models'
 import openai from '@hutch/plugin-openai'
 import { call } from '@hutch/testing'
 import { eventStream, fakeOpenAI, wireReply } from '@hutch/testing/openai'
@@ -19,7 +20,7 @@ const clock = {
 async function start(script, settings = {}, options = {}) {
   const fake = await fakeOpenAI(script, options)
   onTestFinished(fake.close)
-  const { bot, say } = await testBot({ plugins: [openai({ ...fake.settings, ...settings }), clock] })
+  const { bot, say } = await testBot({ plugins: [openai({ ...fake.settings, ...settings }), models, clock] })
   const [provider] = bot.list('provider')
   const attempt = (more) => {
     const request = {

@@ -1,6 +1,7 @@
 import { mkdirSync, rmSync, symlinkSync, writeFileSync } from 'node:fs'
 import { join } from 'node:path'
 import { runSlash } from '@hutch/commands'
+import models from '@hutch/plugin-models'
 import { call } from '@hutch/testing'
 import { tempFolder } from '@hutch/testing/vitest'
 import { expect, test } from 'vitest'
@@ -43,7 +44,7 @@ test('the built-in skills and the tool take under 1,000 bytes, and each loads', 
   ]
   const { bot, say, toolResults } = await skillsBot(
     {},
-    { script: [...names.map((name) => use(name)), 'Done.'] },
+    { script: [...names.map((name) => use(name)), 'Done.'], plugins: [models] },
   )
   const { parts, tools } = await bot.call('agent.prompt')
   const own = [...parts, ...tools].filter(({ name }) => name.includes('skill'))

@@ -62,6 +62,11 @@ export const catalogue: Catalogue = {
     description: 'Search, fork, replay, export and erase sessions',
     load: () => import('@hutch/plugin-sessions'),
   },
+  models: {
+    kind: 'starter',
+    description: '/model and hutch agent prompt',
+    load: () => import('@hutch/plugin-models'),
+  },
   usage: {
     kind: 'starter',
     description: 'Counts tokens and cost, and holds them under caps',

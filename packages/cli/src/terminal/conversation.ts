@@ -152,9 +152,10 @@ export class Conversation extends EventEmitter<ConversationEvents> {
   }
 
   async status(): Promise<ConversationStatus> {
-    const choice = await this.bot.call<ModelChoice>('model.show', {}, this.#asker)
+    const log = await this.bot.sessions.read(this.session)
+    const choice = this.bot.model(this.bot.scope(this.#asker).agent, log?.model)
     const provider = this.bot.list('provider').find(({ name }) => name === choice.provider)
-    const turns = (await this.bot.sessions.read(this.session))?.turns ?? 0
+    const turns = log?.turns ?? 0
     return {
       ...this.#asker,
       ...choice,

@@ -2,7 +2,6 @@ import type { Context } from '../contracts/plugin.js'
 import type { HookSet } from '../host/hooks.js'
 import type { Turns } from '../turn/turns.js'
 import { addToolFinder } from './find-tools.js'
-import { addModelActions } from './model-actions.js'
 import { addSessionImport } from './session-import.js'
 
 /** What every bot has, as a plugin like any other. */
@@ -12,7 +11,6 @@ export function builtins(hooks: HookSet, turns: Turns) {
     setup(ctx: Context) {
       addToolFinder(ctx)
       addSessionImport(ctx)
-      addModelActions(ctx)
       ctx.serve(() => turns.watchStops())
       ctx.register('check', {
         name: 'streaming',

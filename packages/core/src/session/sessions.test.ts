@@ -142,14 +142,6 @@ test('a note that comes while a call waits follows its result', async () => {
   expect(texts(requests[1])).toEqual(['Deploy', '', 'Deployed.', 'The report ran.'])
 })
 
-test('model.set changes one session alone', async () => {
-  const { bot, say, requests } = await testBot({ script: () => 'Hello.' })
-  await bot.call('model.set', { provider: 'scripted', model: 'small' }, { session: 'test' })
-  await say('Hi')
-  await say('Hi', { session: 'other' })
-  expect(requests.map(({ model }) => model)).toEqual(['small', 'script'])
-})
-
 test('any imported conversation reaches the model with its calls paired', async () => {
   const id = fc.constantFrom('a', 'b', 'c')
   const toolCall = fc.record({

@@ -1,7 +1,6 @@
 import {
   type Change,
   isHutchError,
-  type ModelChoice,
   type Row,
   type Scope,
   type TurnHandle,
@@ -73,9 +72,7 @@ async function startTurn(
   if (open?.heard || log?.ended.has(id)) return bot.send('(resumed)', asker)
   const scope: Scope = bot.scope(asker)
   const { input, briefing } = await takeIn(station, ticket, talk, scope)
-  const model = beside
-    ? await bot.call<ModelChoice>('model.show', {}, { ...asker, session: beside })
-    : undefined
+  const model = beside ? bot.model(scope.agent, (await bot.sessions.read(beside))?.model) : undefined
   ticket.briefing = briefing
   return bot.send(input, { ...asker, model })
 }

@@ -15,6 +15,8 @@ const denial = z.strictObject({ code, reason: z.string().optional() })
 const steering = z.strictObject({ text: z.string() })
 
 const label = ({ provider, model }: ModelChoice) => `${provider} ${model}`
+const modelOf = async ({ bot }: Station, { agent, session }: Caller) =>
+  bot.model(agent, (await bot.sessions.read(String(session)))?.model)
 const asOptions = (caller: Caller) => ({ ...caller, agent: caller.agent.name })
 
 function turnsBefore({ lanes }: Station, { item }: Ticket): Ticket[] {
@@ -53,7 +55,7 @@ async function renew(station: Station, { item }: Ticket, caller: Caller): Promis
   const last = (await store.records.get<Renewal>(tables.conversations, key))?.value
   // After a crash, it may have been done already.
   if (last?.since !== since) {
-    const model = await bot.call<ModelChoice>('model.show', {}, asOptions(caller))
+    const model = await modelOf(station, caller)
     const value: Renewal = { version, count: (last?.count ?? 0) + 1, since }
     await store.commit([
       { op: 'put', table: tables.conversations, key, value },
@@ -85,7 +87,7 @@ async function status(station: Station, command: Ticket, caller: Caller): Promis
     turnsBefore(station, command).filter(({ state }) => state === wanted).length
   return say.status({
     agent: caller.agent.name,
-    model: label(await station.bot.call<ModelChoice>('model.show', {}, asOptions(caller))),
+    model: label(await modelOf(station, caller)),
     user: caller.user,
     role: say.roles[caller.role],
     turns: (await station.bot.sessions.read(String(caller.session)))?.turns ?? 0,
