@@ -213,3 +213,36 @@ test('a classifier that keeps failing rests longer each time, and says so once',
   expect(classified.length).toBeLessThanOrEqual(24)
   expect(logger.warn).toHaveBeenCalledOnce()
 })
+
+test('a full batch is classified, however many other chats have messages waiting', async () => {
+  const { bot, classified, clock } = await start(() => notes(), { batch: 3 })
+  await Promise.all(Array.from({ length: 2_100 }, (_, user) => bot.send('Bees', { user: `u${user}` }).result))
+  await clock.advance(1_000)
+  for (let turn = 0; turn < 4; turn++) await bot.send(`Sheep ${turn}`, { user: 'shepherd' }).result
+  await vi.waitFor(() => expect(classified).toHaveLength(1))
+  expect(asked(classified[0]).messages.map(({ text }) => text)).toEqual(['Sheep 0', 'Sheep 1', 'Sheep 2'])
+}, 60_000)
+
+test("a slow check of one person's words holds up nobody else, but an erasure waits for it", async () => {
+  let release
+  const slow = {
+    name: 'slow',
+    setup: (ctx) =>
+      ctx.guard(
+        'memoryWrite',
+        ({ text }) => {
+          if (text === 'Bees') return new Promise((resolve) => (release = resolve))
+        },
+        { timeoutMs: 600_000 },
+      ),
+  }
+  const { bot, texts } = await start(() => notes(), { plugins: [slow] })
+  const held = bot.send('Bees', { user: 'a' }).result
+  await vi.waitFor(() => expect(release).toBeDefined())
+  await bot.send('Goats', { user: 'b' }).result
+  await vi.waitFor(async () => expect(await texts('episode', { user: 'b' })).toContain('Goats'))
+  const erased = bot.call('memory.erase', { confirm: true }, { user: 'a' })
+  release()
+  await Promise.all([held, erased])
+  expect(await texts('episode', { user: 'a' })).toEqual([])
+})

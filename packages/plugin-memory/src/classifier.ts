@@ -1,4 +1,12 @@
-import { type Change, isHutchError, type ModelChoice, type Role, type Row, type Scope } from '@hutch/core'
+import {
+  type Change,
+  isHutchError,
+  type ModelChoice,
+  type Role,
+  type Row,
+  type RowQuery,
+  type Scope,
+} from '@hutch/core'
 import { firstTokens } from '@hutch/text/tokens'
 import * as z from 'zod'
 import { passRecall } from './hooks.js'
@@ -96,7 +104,8 @@ async function classify(setup: Setup, batch: Waiting[]): Promise<number> {
     batch.map(({ row: { key, value, version } }): Change => {
       const order = clock.now() + Math.min(firstRetryMs * 2 ** value.attempts, longestRetryMs)
       const tried = { ...value, attempts: value.attempts + 1 }
-      return { op: 'put', table: tables.queue, key, value: tried, order, expect: version }
+      const group = joinKey(value.shelf, value.role, 'again')
+      return { op: 'put', table: tables.queue, key, value: tried, group, order, expect: version }
     }),
   )
   const known = await knownNotes(setup, scope, batch)
@@ -140,26 +149,40 @@ async function classify(setup: Setup, batch: Waiting[]): Promise<number> {
     }
     await store.commit(batch.map(({ row: { key } }) => ({ op: 'delete', table: tables.queue, key })))
     return count
-  })
+  }, scope.audience)
 }
 
-/** A batch has one shelf, so that audiences stay apart, and one role, so that a member cannot speak for an owner. */
-async function nextBatch(setup: Setup, all: boolean, tried: Set<string>): Promise<Row<Queued>[]> {
+/** Which batches to classify, beyond those that have waited long enough. */
+interface Wanted {
+  all?: boolean
+  /** Those of this line that are full. */
+  line?: string
+  most?: number
+}
+
+/** The messages to classify next, all of one line. */
+export async function nextBatch(setup: Setup, { all, line }: Wanted, tried = new Set<string>()) {
   const { store, clock } = setup.ctx.services
   const size = setup.config.classifier.batch
-  const batches = new Map<string, Row<Queued>[]>()
-  for (const row of await store.records.list<Queued>(tables.queue, { limit: tried.size + 2_000 })) {
-    if (tried.has(row.key) || !(all || row.value.attempts === 0 || row.order <= clock.now())) continue
-    const name = joinKey(row.value.shelf, row.value.role)
-    const rows = batches.get(name) ?? []
-    batches.set(name, rows)
-    if (rows.push(row) === size) return rows
+  async function untried(query: RowQuery, most: number) {
+    const rows = await store.records.list<Queued>(tables.queue, { ...query, limit: tried.size + most })
+    return rows.filter(({ key }) => !tried.has(key)).slice(0, most)
   }
-  return [...batches.values()].find((rows) => all || rows.some((row) => row.order <= clock.now())) ?? []
+  const max = all ? undefined : clock.now()
+  const [due] = await untried({ max }, 1)
+  if (due?.value.attempts === 0) return untried({ group: due.group }, size)
+  if (due) {
+    const again = await untried({ group: due.group, max }, size)
+    const fresh = await untried({ group: joinKey(due.value.shelf, due.value.role) }, size - again.length)
+    return [...again, ...fresh]
+  }
+  const waiting = line ? await untried({ group: line }, size) : []
+  return waiting.length === size ? waiting : []
 }
 
-/** Classifies the batches that are full or have waited long enough, or else `all`. One process does so at a time. */
-export async function drain(setup: Setup, { all = false, most = Number.POSITIVE_INFINITY } = {}) {
+/** Classifies batches until none is left. One process does so at a time. */
+export async function drain(setup: Setup, wanted: Wanted) {
+  const { most = Number.POSITIVE_INFINITY } = wanted
   const { store } = setup.ctx.services
   const lease = await store.lease('memory-classifier')
   if (!lease) return undefined
@@ -168,7 +191,7 @@ export async function drain(setup: Setup, { all = false, most = Number.POSITIVE_
   const failures: unknown[] = []
   try {
     for (let batches = 0; batches < most && failures.length < 3; batches++) {
-      const rows = await nextBatch(setup, all, tried)
+      const rows = await nextBatch(setup, wanted, tried)
       if (rows.length === 0) break
       const batch: Waiting[] = []
       for (const row of rows) {
@@ -180,6 +203,7 @@ export async function drain(setup: Setup, { all = false, most = Number.POSITIVE_
       try {
         done.notes += await classify(setup, batch)
         done.messages += batch.length
+        for (const { row } of batch) tried.delete(row.key)
       } catch (error) {
         // One batch that cannot be done must not hold up the others.
         if (!isHutchError(error, 'store_conflict')) failures.push(error)

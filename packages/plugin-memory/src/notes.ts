@@ -105,6 +105,7 @@ export async function noting(
 
 /** Keeps a note, in place of the one with the id `replaces` if that is given. */
 export function addNote(setup: Setup, scope: Scope, draft: Omit<Draft, 'replaces'>, replaces?: string) {
+  const audience = draft.shelf === sharedShelf ? undefined : scope.audience
   return setup.inOrder(async () => {
     const old = replaces ? mayChange(scope, await findMemory(setup, scope, replaces)) : undefined
     if (old?.shelf === sharedShelf && draft.shelf !== sharedShelf) {
@@ -116,5 +117,5 @@ export function addNote(setup: Setup, scope: Scope, draft: Omit<Draft, 'replaces
     if ('denied' in noted) throw new HutchError('denied', noted.denied)
     await setup.ctx.services.store.commit(noted.changes)
     return noted.memory
-  })
+  }, audience)
 }

@@ -1,11 +1,12 @@
 import type { Change, ModelChoice, Role, Turn } from '@hutch/core'
-import { drain } from './classifier.js'
-import { formatVersion, keyOf, type Memory } from './memory.js'
+import { drain, nextBatch } from './classifier.js'
+import { formatVersion, joinKey, keyOf, type Memory } from './memory.js'
 import { tables } from './records.js'
 import { embedWaiting } from './search/embeddings.js'
 import type { Setup } from './settings.js'
+import { shelfFor } from './shelves.js'
 
-/** An episode that waits for the classifier. Its row's order is when it falls due, and its group is its shelf until it is tried. */
+/** An episode that waits for the classifier. Its row's order is when it falls due, and its group is its line. */
 export interface Queued {
   version: typeof formatVersion
   shelf: string
@@ -15,6 +16,9 @@ export interface Queued {
   model?: ModelChoice
   attempts: number
 }
+
+/** A line has one shelf, so that audiences stay apart, and one role, so that a member cannot speak for an owner. */
+const lineOf = ({ audience, project, role }: Turn) => joinKey(shelfFor(audience, project), role)
 
 /** The change that puts a person's message in the classifier's queue, if there is a model to classify it. */
 export function queueing({ ctx, config }: Setup, turn: Turn, episode: Memory): Change[] {
@@ -32,19 +36,16 @@ export function queueing({ ctx, config }: Setup, turn: Turn, episode: Memory): C
     attempts: 0,
   }
   const order = episode.time + waitMinutes * 60_000
-  return [{ op: 'put', table: tables.queue, key: keyOf(episode), value, group: episode.shelf, order }]
+  return [{ op: 'put', table: tables.queue, key: keyOf(episode), value, group: lineOf(turn), order }]
 }
 
-/** Starts whatever work is due, and does not wait for it. With `shelf`, also if a batch of that shelf is full. */
-export function catchUp(setup: Setup, shelf?: string) {
-  const { store, clock } = setup.ctx.services
+/** Starts whatever work is due, and does not wait for it. With `turn`, also if a batch of its line is full. */
+export function catchUp(setup: Setup, turn?: Turn) {
   const { classifier, embeddings } = setup.config
   if (embeddings) setup.inBackground('embedding', () => embedWaiting(setup))
   if (!classifier.enabled) return
   setup.inBackground('classifier', async () => {
-    const [first] = await store.records.list(tables.queue, { limit: 1 })
-    if (!first) return
-    const isFull = async () => (await store.records.count(tables.queue, { group: shelf })) >= classifier.batch
-    if (first.order <= clock.now() || (await isFull())) await drain(setup, { most: 5 })
+    const wanted = { line: turn && lineOf(turn), most: 5 }
+    if ((await nextBatch(setup, wanted)).length > 0) await drain(setup, wanted)
   })
 }

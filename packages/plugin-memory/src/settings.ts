@@ -32,6 +32,6 @@ export interface Setup {
   config: z.output<typeof settings>
   /** Runs work that nobody waits for, unless work of that name is running or has lately failed. */
   inBackground(name: string, work: () => Promise<unknown>): void
-  /** Runs work that reads and then writes, after any other such work of this bot. */
-  inOrder<Result>(work: () => Promise<Result>): Promise<Result>
+  /** Runs work that reads and then writes, after any other such work. Work for one `audience` waits for no other's. */
+  inOrder<Result>(work: () => Promise<Result>, audience?: string): Promise<Result>
 }

@@ -14,10 +14,30 @@ interface Chore {
   lastProblem?: string
 }
 
+function createOrder(): Setup['inOrder'] {
+  let lastForAll: Promise<unknown> = Promise.resolve()
+  /** The last work of each audience since then. */
+  const lastOf = new Map<string, Promise<unknown>>()
+  return (work, audience) => {
+    const before = audience
+      ? (lastOf.get(audience) ?? lastForAll)
+      : Promise.all([lastForAll, ...lastOf.values()])
+    const result = before.then(work)
+    const ended = result.catch(() => {})
+    if (audience) {
+      lastOf.set(audience, ended)
+      ended.then(() => lastOf.get(audience) === ended && lastOf.delete(audience))
+    } else {
+      lastForAll = ended
+      lastOf.clear()
+    }
+    return result
+  }
+}
+
 export function createSetup(ctx: Setup['ctx'], config: Setup['config']): Setup {
   const { clock } = ctx.services
   const chores = new Map<string, Chore>()
-  let last: Promise<unknown> = Promise.resolve()
   return {
     ctx,
     config,
@@ -38,11 +58,7 @@ export function createSetup(ctx: Setup['ctx'], config: Setup['config']): Setup {
         },
       )
     },
-    inOrder(work) {
-      const result = last.then(work)
-      last = result.catch(() => {})
-      return result
-    },
+    inOrder: createOrder(),
   }
 }
 

@@ -60,5 +60,5 @@ export function capture(setup: Setup, turn: Turn, reply: string): Promise<void> 
     const isNew = known?.text !== message.text
     const changes: Change[] = await storing(setup, [...(isNew ? [message] : []), ...(answer ? [answer] : [])])
     await setup.ctx.services.store.commit([...changes, ...(isNew ? queueing(setup, turn, message) : [])])
-  })
+  }, turn.audience)
 }

@@ -1,7 +1,6 @@
 import { explain, type Hooks, type Turn } from '@hutch/core'
 import { catchUp } from '../queue.js'
 import type { Setup } from '../settings.js'
-import { shelfFor } from '../shelves.js'
 import { attachMemories } from './attach.js'
 import { capture } from './capture.js'
 import { markStart } from './sources.js'
@@ -12,7 +11,7 @@ export async function startTurn(setup: Setup, { text, steering }: Hooks['turnSta
   await attachMemories(setup, turn, text).catch((error) => {
     if (!turn.signal.aborted) setup.ctx.log.warn(`No memories were attached. ${explain(error)}`)
   })
-  catchUp(setup, shelfFor(turn.audience, turn.project))
+  catchUp(setup, turn)
 }
 
 export async function endTurn(setup: Setup, { status, text }: Hooks['turnEnd'][0], turn: Turn) {

@@ -33,5 +33,5 @@ export function learnFromError(setup: Setup, turn: Turn, tool: string, error: st
       session: turn.session,
     })
     if ('changes' in noted) await setup.ctx.services.store.commit(noted.changes)
-  })
+  }, turn.audience)
 }
