@@ -10,6 +10,7 @@ export const root = fileURLToPath(new URL('..', import.meta.url))
  * @property {string} name
  * @property {string} version
  * @property {string} [license]
+ * @property {string | { name: string }} [author]
  * @property {Record<string, unknown>} [exports]
  * @property {Record<string, string>} [scripts]
  * @property {Record<string, string>} [dependencies]

@@ -98,4 +98,6 @@ test('the bundle carries the licences of what it holds', () => {
   for (const name of ['zod', 'awilix', 'openai', '@anthropic-ai/sdk', 'react-dom'])
     expect(notices).toContain(`\n${name} `)
   expect(notices).toContain('Permission is hereby granted')
+  for (const holder of ['The PDFium Authors', 'The FreeType Project', 'Independent JPEG Group', 'Emscripten'])
+    expect(notices).toContain(holder)
 })
