@@ -5,7 +5,7 @@ import { notices } from './notices.js'
 
 const commands = () => import('./task-commands.js')
 
-/** Registers the commands for background tasks. */
+/** Registers the commands for background tasks, and the stored tree. */
 export function addActions(ctx: Pick<Context, 'action'>, desk: Desk) {
   ctx.action({
     name: 'subagent.list',
@@ -31,6 +31,14 @@ export function addActions(ctx: Pick<Context, 'action'>, desk: Desk) {
     input: () => z.strictObject({ id: z.string() }),
     command: { words: ['id'] },
     run: async ({ id }, caller) => (await commands()).stop(desk, id, caller),
+  })
+  ctx.action({
+    name: 'subagent.tree',
+    description: 'List the subagents and branches that a session has started',
+    role: 'member',
+    offer: ['rpc'],
+    input: () => z.strictObject({ session: z.string() }),
+    run: async ({ session }, caller) => (await import('./stored-tree.js')).storedTree(desk, session, caller),
   })
   for (const [verb, description] of [
     ['approve', "Approve a background task's request"],

@@ -36,7 +36,7 @@ export type Outcome = { child: Child; text: string } & (
   | { status: 'waiting'; wait: Wait }
 )
 
-type Report = (change: Partial<SubagentEvent>) => void
+type Report = (change: Partial<SubagentEvent>) => SubagentEvent
 
 const turnId = 'task'
 
@@ -56,6 +56,7 @@ export function reporter(plan: Plan, child: Child, { watcher }: Link): Report {
   return (change) => {
     event = { ...event, ...change }
     watcher?.emit(event)
+    return event
   }
 }
 
@@ -114,7 +115,7 @@ export function runChild(desk: Desk, tree: Tree, plan: Plan, child: Child, link:
   const { session } = child
   const { signal } = link.scope
   const report = reporter(plan, child, link)
-  report({})
+  const event = report({})
   return tree.inSlot(session, child.priority, signal, async () => {
     signal.throwIfAborted()
     const label = plan.kind === 'branch' ? child.title : undefined
@@ -124,6 +125,7 @@ export function runChild(desk: Desk, tree: Tree, plan: Plan, child: Child, link:
       parent: plan.parent,
       user: plan.asker.user,
       detached: !link.watcher,
+      event,
     })
     if (limit) {
       report({ status: 'skipped' })
@@ -139,8 +141,8 @@ export function runChild(desk: Desk, tree: Tree, plan: Plan, child: Child, link:
       'error' in result
         ? { child, status: 'failed', text: explain(result.error) }
         : outcomeOf(child, plan, result)
-    await tree.mark(session, outcome.status === 'skipped' ? 'failed' : outcome.status)
-    report({ status: outcome.status, tool: undefined })
+    const status = outcome.status === 'skipped' ? 'failed' : outcome.status
+    await tree.mark(session, status, report({ status, tool: undefined }))
     return outcome
   })
 }

@@ -228,3 +228,15 @@ test('with no chat to tell, background work is waited for', async () => {
   })
   expect((await say('Go')).text).toContain('Seven.')
 })
+
+test("a session's tree is stored as it was last shown, for its own audience", async () => {
+  const child = (request) =>
+    branchOf(request) === 'a' && request.messages.length === 1 ? call('subagent', { task: 'Dig' }) : 'Found.'
+  const { say, bot } = await testBot({ script: parentWho(fork('a', 'b'), child), plugins: [subagent()] })
+  const { events } = await say('Go')
+  const shown = new Map(events.flatMap((event) => (event.type === 'subagent' ? [[event.id, event]] : [])))
+  const stored = await bot.call('subagent.tree', { session: 'test' })
+  expect(stored.map(({ text }) => text)).toEqual(['a', 'Dig', 'b'])
+  expect(stored).toEqual(stored.map(({ id }) => shown.get(id)))
+  await expect(bot.call('subagent.tree', { session: 'test' }, { user: 'ann' })).rejects.toThrow('no session')
+})

@@ -1,4 +1,5 @@
 import type { Desk } from './desk.js'
+import type { SubagentEvent } from './events.js'
 import { tables, version } from './records.js'
 import { Slots } from './slots.js'
 
@@ -13,6 +14,8 @@ export interface Member {
   /** No turn of `parent` waits for it. */
   detached: boolean
   status: 'running' | 'waiting' | 'done' | 'failed'
+  /** How it was shown when it started, waited or ended. */
+  event: SubagentEvent
 }
 
 /** All the children of one topmost turn, and the limits that they share. */
@@ -57,13 +60,14 @@ export class Tree {
   }
 
   /** Stores how an admitted child stands. */
-  async mark(session: string, status: Member['status']) {
+  async mark(session: string, status: Member['status'], event?: SubagentEvent) {
     const member = this.#members.get(session) as Member
-    member.status = status
+    Object.assign(member, { status, event: event ?? member.event })
     const key = `${this.#key}/${session}`
     const { store } = this.#desk
+    const order = [...this.#members.keys()].indexOf(session)
     await store.commit([
-      { op: 'put', table: tables.children, key, value: { ...member }, group: member.parent },
+      { op: 'put', table: tables.children, key, value: { ...member }, group: member.parent, order },
     ])
   }
 
