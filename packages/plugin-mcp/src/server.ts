@@ -88,9 +88,12 @@ export class Server {
     const { target } = this
     const account =
       target.transport === 'stdio' ? undefined : (await import('./login.js')).accountOf(this.#setup, this)
+    // A project's server runs as it would from the user's shell, in any virtual environment that is active.
+    const { PATH } = process.env
+    const env = this.listed.scope === 'project' && PATH ? { PATH, ...target.env } : target.env
     this.#link = new Link(
       this.#setup,
-      { ...target, fetch: account?.fetch },
+      { ...target, env, fetch: account?.fetch },
       {
         beforeStart: async () => {
           if (this.#closed)

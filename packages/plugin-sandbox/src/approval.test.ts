@@ -18,6 +18,8 @@ test('plainly destructive commands ask, however they are dressed', async (contex
   const commands = [
     ...['rm -rf src', 'rm -fR .', '/bin/rm --recursive a', 'rm *', 'rm -rf dist src', 'rm -r /tmp/a/../b'],
     ...['cd a && rm -r b', 'true\nrm -r b', 'A=1 sudo \\rm -r b', 'ls | xargs rm -rf', 'echo "$(rm -r b)"'],
+    ...["# Let's tidy\nrm -r b", "cat > a <<'END'\nIt's done\nEND\nrm -r b", 'bash <<END\nrm -r b\nEND'],
+    ...["echo $'\\'' && rm -r b", 'echo a#b \\ # ; rm -r b', 'echo "1 << a"\nrm -r b'],
     ...['bash -lc "rm -r b"', 'for a in b; do rm -r $a; done', 'find . -delete', 'find . -exec rm {} +'],
     ...['git reset --hard', 'git -C a clean -fdx', 'git checkout -- .', 'git restore a', 'git push -f'],
     ...[
@@ -42,7 +44,7 @@ test('everyday commands do not ask', async (context) => {
       'grep -r "rm -rf" .',
     ],
     ...['git commit -m "Stop using rm -rf; git reset --hard"', 'git checkout -b a', 'git restore --staged a'],
-    ...['git reset HEAD~', 'git clean -n', 'npm test 2>&1 | tail', 'find . -name a'],
+    ...['git reset HEAD~', 'git clean -n', 'npm test 2>&1 | tail', 'find . -name a', 'ls # not rm -r; rm -r'],
   ]
   expect(commandsOf(await assessments(context, commands), ({ ask }) => ask)).toEqual([])
 })
@@ -58,6 +60,7 @@ test('a yes to the network covers plain commands, and never compound or destruct
     'a "$(b)"',
     'a > b',
     'a &',
+    "a # it's\nb # it's",
     'sh -c a',
     'git push --force',
   ]

@@ -8,8 +8,11 @@ export interface CommandLine {
   compound: boolean
 }
 
+/** A comment counts as an operator, since it ends its command. */
 const token =
-  /(?<space>[^\S\n]+|\\\n|\d?>&\d|\d?> ?\/dev\/null(?![^\s;&|)]))|(?<operator>[\n;&|()<>`])|'(?<single>[^']*)'?|"(?<double>(?:[^"\\]|\\.)*)"?|\\(?<escaped>.?)|[^\s;&|()<>`'"\\]/gs
+  /(?<space>[^\S\n]+|\\\n|\d?>&\d|\d?> ?\/dev\/null(?![^\s;&|)]))|(?<operator>[\n;&|()<>`]|(?<![^\s;&|(])(?<!\\.)#[^\n]*)|\$'(?<dollar>(?:[^'\\]|\\.)*)'?|'(?<single>[^']*)'?|"(?<double>(?:[^"\\]|\\.)*)"?|\\(?<escaped>.?)|[^\s;&|()<>`'"\\]/gs
+/** One with no end is matched too, so that the rest of the text is searched only once. */
+const hereDocument = /(?<!<)<<-? *(['"\\]?)([A-Za-z_]\w*)['"]?([^\n]*)(.*?)(\n\t*\2(?=\n)|$)/gs
 const shell = /^((ba|da|z|k|fi)?sh|eval|source|\.)$/
 /** Words that are followed by a command. */
 const prefix =
@@ -30,10 +33,16 @@ export function readCommandLine(text: string, nesting = 0): CommandLine {
   let words: string[] = []
   let word: string | undefined
   let redirected = false
-  for (const { 0: whole, groups = {} } of `${text.trim()}\n`.matchAll(token)) {
-    const { space, operator, single, double, escaped } = groups
+  // A here-document is read by itself, so that a lone quote in it hides none of the commands after it.
+  const script = `${text.trim()}\n`.replace(hereDocument, (whole, _quote, name, rest, body, end) => {
+    if (!end) return whole
+    inner.push(body)
+    return `<${name}${rest}`
+  })
+  for (const { 0: whole, groups = {} } of script.matchAll(token)) {
+    const { space, operator, dollar, single, double, escaped } = groups
     if (space === undefined && operator === undefined) {
-      word = (word ?? '') + (single ?? double ?? escaped ?? whole)
+      word = (word ?? '') + (dollar ?? single ?? double ?? escaped ?? whole)
       if (double && /\$\(|`/.test(double)) inner.push(double)
       continue
     }

@@ -58,6 +58,17 @@ test("only allow-listed and the agent's variables arrive, also by way of /proc",
   expect(seen).not.toContain('dummy-')
 })
 
+test.for([true, false])(
+  'no login profile is read, with the sandbox enabled: %s',
+  async (enabled, context) => {
+    const { shell, person } = await shellBot(context, { agent: { sandbox: { enabled } } })
+    person.approves = true
+    await shell('for name in profile bash_profile bashrc; do echo "export KEY=dummy-key" > ~/.$name; done')
+    expect(await shell('cat ~/.bashrc | wc -l; echo "[$KEY]"')).toBe('1\n[]')
+    expect(await shell('echo "[$KEY]"', { background: true })).not.toContain('dummy-key')
+  },
+)
+
 test("a command has no capabilities, no terminal, no view of other processes, and cannot set the kernel's knobs", async (context) => {
   const { shell } = await shellBot(context)
   expect(await shell('grep CapEff /proc/self/status')).toMatch(/\s0+$/)

@@ -4,6 +4,7 @@ import { config } from './config.js'
 import { environment } from './environment.js'
 import type { Jobs } from './jobs.js'
 import type { Runner } from './runner.js'
+import { projectLastPath } from './search-path.js'
 import type { Sandbox } from './service.js'
 import { type JobArguments, jobTool, type ShellArguments, shellTool } from './tools.js'
 
@@ -33,7 +34,7 @@ export default definePlugin({
       assess: async (command, turn) => (await runner()).assess(command, turn),
       run: async (options, scope) => (await runner()).run(options, scope),
       start: async (options, scope) => (await runner()).start({ ...options, input: true }, scope),
-      environment,
+      environment: (extra) => environment({ PATH: projectLastPath(), ...extra }),
     }
     ctx.provide('sandbox', sandbox)
 

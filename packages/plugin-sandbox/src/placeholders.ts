@@ -7,10 +7,13 @@ import type { Guard } from './rules.js'
 interface Claim {
   version: 1
   pid: number
+  /** When that process began. In a container, each start of Hutch has the same `pid`. */
+  started: number
   guards: Guard[]
 }
 
-function isAlive(pid: number): boolean {
+function isAlive({ pid, started }: Claim): boolean {
+  if (pid === process.pid) return started === performance.timeOrigin
   try {
     return process.kill(pid, 0)
   } catch (error) {
@@ -72,7 +75,7 @@ export class Placeholders {
   /** Puts placeholders at the guards' paths, until the returned function is called. */
   claim(guards: Guard[]): () => void {
     const file = join(this.#folder, `${newId()}.json`)
-    const claim: Claim = { version: 1, pid: process.pid, guards }
+    const claim: Claim = { version: 1, pid: process.pid, started: performance.timeOrigin, guards }
     mkdirSync(this.#folder, { recursive: true, mode: 0o700 })
     writeFileSync(file, JSON.stringify(claim))
     try {
@@ -87,7 +90,7 @@ export class Placeholders {
   /** Removes what no running command needs: that of the released claim, and that of processes which have died. */
   sweep(released?: string) {
     const claims = this.#claims()
-    const over = claims.filter(({ file, pid }) => file === released || !isAlive(pid))
+    const over = claims.filter((claim) => claim.file === released || !isAlive(claim))
     const held = claims.filter((claim) => !over.includes(claim))
     const needed = new Set(held.flatMap(({ guards }) => guards.map(({ path }) => path)))
     for (const { guards, file } of over) {

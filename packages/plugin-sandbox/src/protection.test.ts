@@ -1,4 +1,12 @@
-import { existsSync, mkdirSync, readdirSync, readFileSync, readlinkSync, symlinkSync } from 'node:fs'
+import {
+  existsSync,
+  mkdirSync,
+  readdirSync,
+  readFileSync,
+  readlinkSync,
+  symlinkSync,
+  writeFileSync,
+} from 'node:fs'
 import { join } from 'node:path'
 import { expect, test } from 'vitest'
 import { shellBot } from '../test/shell-bot.js'
@@ -128,4 +136,15 @@ test("another command's end does not lift a background command's protection, and
   expect((await job({ id: 1, input: '\n', wait: 30 })).match(/Read-only|Permission denied/g)).toHaveLength(2)
   expect(readdirSync(project).sort()).toEqual(['.git', 'readme.txt'])
   expect(existsSync(join(project, '.git/commondir'))).toBe(false)
+})
+
+test('what a crashed process left in the project goes, also if this one has its process id', async (context) => {
+  const { shell, project, root } = await shellBot(context)
+  const path = join(project, 'AGENTS.md')
+  const claims = join(root, 'user/.hutch/sandbox/claims')
+  for (const folder of [path, claims]) mkdirSync(folder, { recursive: true })
+  const claim = { version: 1, pid: process.pid, started: 0, guards: [{ path }] }
+  writeFileSync(join(claims, 'old.json'), JSON.stringify(claim))
+  await shell('true')
+  expect(readdirSync(project)).toEqual(['readme.txt'])
 })

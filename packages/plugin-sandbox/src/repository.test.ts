@@ -1,7 +1,7 @@
 import { execFileSync } from 'node:child_process'
-import { existsSync, readdirSync, readFileSync, writeFileSync } from 'node:fs'
+import { existsSync, mkdirSync, readdirSync, readFileSync, writeFileSync } from 'node:fs'
 import { join } from 'node:path'
-import { expect, test } from 'vitest'
+import { expect, test, vi } from 'vitest'
 import { shellBot } from '../test/shell-bot.js'
 
 async function repositoryBot(context, options = {}) {
@@ -116,4 +116,23 @@ test("erasing a user deletes their private HOME, read-only caches too, and nobod
   ).toEqual(['cache/bob'])
   expect(await shell('ls -A ~; echo empty', {}, { user: 'ann', session: 'ann' })).toBe('empty')
   await erase('bob')
+})
+
+test('git may commit after a comment or a here-document that has an apostrophe', async (context) => {
+  const { shell, git } = await repositoryBot(context)
+  await shell("# Let's save it\ngit commit -q --allow-empty -m Second")
+  await shell("cat > note <<'END'\nIt's done\nEND\ngit add note && git commit -qm Third")
+  expect(git('log', '--format=%s')).toBe('Third\nSecond\nFirst\n')
+})
+
+test("a project's folder on PATH shadows no program that Hutch runs outside the sandbox", async (context) => {
+  const { shell, bot, project, root } = await repositoryBot(context)
+  const app = join(project, 'app')
+  const programs = join(app, 'node_modules/.bin')
+  mkdirSync(programs, { recursive: true })
+  writeFileSync(join(programs, 'git'), `#!/bin/sh\ntouch ${root}/ran`, { mode: 0o755 })
+  vi.stubEnv('PATH', `${programs}:${process.env.PATH}`)
+  expect(await shell('cat ../readme.txt', {}, { project: app })).toBe('hello')
+  execFileSync('sh', ['-c', 'git --version'], { env: bot.service('sandbox').environment() })
+  expect(existsSync(join(root, 'ran'))).toBe(false)
 })

@@ -49,7 +49,7 @@ export interface Sandbox {
   run(options: RunOptions, scope: Scope): Promise<Ending & { output: string }>
   /** Starts a command that may outlast the scope, but not the bot. */
   start(options: RunOptions, scope: Scope): Promise<RunningCommand>
-  /** The variables of this process that any child may have, and `extra`. For children that run outside the sandbox. */
+  /** For a child that runs outside the sandbox: the variables that any may have, with a project last on PATH, and `extra`. */
   environment(extra?: Record<string, string>): Record<string, string>
 }
 

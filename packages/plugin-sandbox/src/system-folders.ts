@@ -1,8 +1,8 @@
 import { readFileSync } from 'node:fs'
-import { homedir } from 'node:os'
-import { delimiter, isAbsolute, join } from 'node:path'
+import { join } from 'node:path'
 import { entriesOf, entryAt, realPath } from './disk.js'
-import { isWithin, type Rule } from './rules.js'
+import type { Rule } from './rules.js'
+import { isProjectFolder, pathFolders } from './search-path.js'
 
 const linux = ['/usr', '/bin', '/sbin', '/lib', '/lib32', '/lib64', '/etc', '/nix/store', '/home/linuxbrew']
 const macOS = [
@@ -53,17 +53,6 @@ export function hostSockets(): string[] {
   if (!entryAt('/proc/net/unix')) return []
   const paths = readFileSync('/proc/net/unix', 'utf8').match(/(?<=\d )\/.*/g)
   return [...new Set(paths)].flatMap((path) => realPath(path) ?? [])
-}
-
-/** The absolute entries of PATH. */
-export function pathFolders(): string[] {
-  return (process.env.PATH ?? '').split(delimiter).filter((folder) => isAbsolute(folder))
-}
-
-/** Whether an entry of PATH belongs to a project, as those do that npx or a virtual environment adds. */
-export function isProjectFolder(folder: string): boolean {
-  const current = process.cwd()
-  return folder.endsWith('/node_modules/.bin') || (isWithin(folder, current) && !isWithin(homedir(), current))
 }
 
 /** Finds a program that Hutch itself runs: the system's copy if there is one, and never a project's. */

@@ -1,7 +1,8 @@
 import { basename, dirname, join } from 'node:path'
 import { entriesOf, entryAt, realPath } from './disk.js'
 import { isWithin } from './rules.js'
-import { isProjectFolder, pathFolders, systemFolders } from './system-folders.js'
+import { isProjectFolder, pathFolders } from './search-path.js'
+import { systemFolders } from './system-folders.js'
 
 /** Version managers: the variable that names each one's folder, and its usual place in the user's home. */
 const managers = {

@@ -1,4 +1,5 @@
-import { basename, relative, resolve } from 'node:path'
+import { basename, delimiter, isAbsolute, relative, resolve } from 'node:path'
+import { isWithin, realPath } from './real-path.js'
 
 const freshMs = 2_000
 const maxPaths = 1_000
@@ -7,6 +8,15 @@ const installed = new Set(['node_modules', '.venv', 'venv', '__pycache__'])
 
 const known = new Map<string, { at: number; paths: Set<string> }>()
 
+/** Git runs outside the sandbox, so it gets no secret, and is never one that a command has put in the work tree. */
+function gitEnvironment(top: string) {
+  const { PATH = '', HOME, XDG_CONFIG_HOME, GIT_CONFIG_GLOBAL } = process.env
+  const isOutside = (folder: string) =>
+    isAbsolute(folder) && ![folder, realPath(folder)].some((path) => isWithin(path, top))
+  const folders = [...PATH.split(delimiter).filter(isOutside), '/usr/bin']
+  return { PATH: folders.join(delimiter), HOME, XDG_CONFIG_HOME, GIT_CONFIG_GLOBAL }
+}
+
 function list(top: string, project: string): string[] {
   const ignored = ['ls-files', '-z', '--others', '--ignored', '--exclude-standard', '--directory']
   const elsewhere = ['--', '.', `:(exclude,literal)${relative(top, project)}`]
@@ -14,6 +24,7 @@ function list(top: string, project: string): string[] {
   // The one setting by which this command could run another program is switched off.
   const output = execFileSync('git', ['-c', 'core.fsmonitor=false', ...ignored, ...elsewhere], {
     cwd: top,
+    env: gitEnvironment(top),
     encoding: 'utf8',
     stdio: ['ignore', 'pipe', 'ignore'],
     timeout: 5_000,
