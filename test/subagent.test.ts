@@ -273,7 +273,7 @@ describe('in a chat', () => {
     const clock = fakeClock()
     const rig = await chatting([clock])
     await rig.chat.say('ann', inBackground('use deploy {"to":"prod"}'))
-    await rig.says('dm-olga', '"to": "prod"')
+    await rig.says('dm-olga', 'to: prod')
     await rig.restart('stop')
     expect(await rig.chat.press('ann', 'Approve')).toContain('No such request')
     expect(await rig.chat.press('olga', 'Approve')).toBe('Approved.')

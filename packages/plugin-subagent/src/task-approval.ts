@@ -1,12 +1,9 @@
 import { type Approval, isHutchError, type Permission, type Row, type Wait } from '@hutch/core'
 import type { Letter } from '@hutch/plugin-gateway'
-import { codeBlock } from '@hutch/text/markdown'
+import { callDetail, codeBlock } from '@hutch/text/markdown'
 import { notices } from './notices.js'
 import { keyOf } from './records.js'
 import { type ChatDesk, idOf, type Task, update } from './task.js'
-
-/** Characters that hide or reorder text are spelt out for the approver. */
-const unseen = /(?![\n\t\u200d])[\p{Cc}\p{Cf}]/gu
 
 /** What a person types to name a request. */
 export const codeOf = (wait: Wait) => keyOf(wait.id).slice(0, 8)
@@ -18,13 +15,9 @@ async function post(
   wait: Wait,
   letter: Letter,
 ): Promise<boolean> {
-  const { name, args, reason, preview } = wait.data as Permission
-  const detail = [reason, JSON.stringify(args, null, 2), !Object.values(args).includes(preview) && preview]
-    .filter(Boolean)
-    .join('\n\n')
-    .replace(unseen, (character) => `\\u{${character.codePointAt(0)?.toString(16)}}`)
-  const title = notices[plan.asker.locale].approvalTitle(name)
-  const card = { ...letter, title, text: `${codeBlock(detail)}\n\n${letter.text}` }
+  const permission = wait.data as Permission
+  const title = notices[plan.asker.locale].approvalTitle(permission.name)
+  const card = { ...letter, title, text: `${codeBlock(callDetail(permission))}\n\n${letter.text}` }
   try {
     if (wait.from !== 'asker' && plan.asker.role !== 'owner')
       return (await gateway.tellOwners(card, chat.channel)).length > 0

@@ -8,7 +8,7 @@ import {
   type Scope,
   type Wait,
 } from '@hutch/core'
-import { codeBlock } from '@hutch/text/markdown'
+import { callDetail, codeBlock } from '@hutch/text/markdown'
 import { conversationOf } from '../conversation.js'
 import { ownersOf } from '../directory.js'
 import { keyOf } from '../keys.js'
@@ -25,10 +25,6 @@ import { type Item, type Request, type Ticket, waitingTickets } from './ticket.j
 const mostWaiting = 5
 const longestDetail = 20_000
 const summaryLength = 300
-
-/** Characters that hide or reorder text are spelt out for the approver. */
-const unseen = /(?![\n\t\u200d])[\p{Cc}\p{Cf}]/gu
-const spelt = (character: string) => `\\u{${character.codePointAt(0)?.toString(16)}}`
 
 const askerMayAnswer = ({ role }: Item, { approver }: Pick<Request, 'approver'>) =>
   approver === 'asker' || role === 'owner'
@@ -50,16 +46,9 @@ export function approver(station: Station, ticket: Ticket): Approve {
 }
 
 /** All that is approved is shown, as code, so that nothing in it can pass for the card's own words. */
-async function detailOf(station: Station, ticket: Ticket, { args, preview, reason }: Permission) {
+async function detailOf(station: Station, ticket: Ticket, permission: Permission) {
   const say = notices[ticket.item.locale]
-  const written = Object.entries(args).map(
-    ([name, value]) =>
-      `${name}: ${typeof value === 'string' ? value.replaceAll('\n', '\n  ') : JSON.stringify(value)}`,
-  )
-  const whole = [reason, written.join('\n'), !Object.values(args).includes(preview) && preview]
-    .filter(Boolean)
-    .join('\n\n')
-    .replace(unseen, spelt)
+  const whole = callDetail(permission)
   const checked = await checkDelivery(station, station.bot.scope(askerOf(ticket)), whole).catch((error) =>
     describe(station, error),
   )

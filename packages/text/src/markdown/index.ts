@@ -1,2 +1,3 @@
+export { callDetail } from './call-detail.js'
 export { codeBlock } from './code-block.js'
 export { type MarkdownLimits, splitMarkdown } from './split-markdown.js'
