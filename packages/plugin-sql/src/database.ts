@@ -64,7 +64,7 @@ export async function openDatabase(
       return writer.write({
         names: changes.flatMap(namesOf),
         notices,
-        work: (query) => run(query, applyChanges(changes)),
+        work: (query) => run(query, applyChanges(driver.dialect, changes)),
       })
     },
 

@@ -31,6 +31,8 @@ export function mysql(url: string): Driver {
     dialect: {
       members,
       recordsBy: (index) => `records force index (${index === 'key' ? 'primary' : `records_by_${index}`})`,
+      overwriting: (_, columns) =>
+        `on duplicate key update ${columns.map((column) => `${column} = values(${column})`).join(', ')}`,
     },
     // Together they stay within InnoDB's 3,072 bytes for an index.
     types: {

@@ -1,4 +1,5 @@
 import { HutchError } from '@hutch/core'
+import { onConflict } from '@hutch/sql'
 import pg from 'pg'
 import {
   bind,
@@ -64,7 +65,7 @@ export function postgres(url: string): Driver {
 
   const name = 'text collate "C"'
   return {
-    dialect: { members, recordsBy: () => 'records' },
+    dialect: { members, recordsBy: () => 'records', overwriting: onConflict },
     types: { collection: name, name, group: name, text: 'text', real: 'double precision', options: '' },
     now: '(extract(epoch from clock_timestamp()) * 1000)::bigint',
     snapshot: ['begin isolation level repeatable read read only'],

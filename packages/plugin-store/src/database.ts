@@ -132,7 +132,7 @@ export class Database {
     const erases = changes.some(isErasure)
     try {
       await this.#writer.write(() => {
-        this.#connection.run(applyChanges(changes))
+        this.#connection.run(applyChanges(dialect, changes))
         if (erases) this.#cleaner.noteErasure()
         for (const change of changes)
           if (change.op === 'notify') postNotice(this.#connection, change.topic, change.data)

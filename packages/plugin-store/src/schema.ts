@@ -1,5 +1,5 @@
 import { HutchError } from '@hutch/core'
-import type { Dialect } from '@hutch/sql'
+import { type Dialect, onConflict } from '@hutch/sql'
 import type { Connection } from './sqlite.js'
 
 const formatVersion = 1
@@ -7,6 +7,7 @@ const formatVersion = 1
 export const dialect: Dialect = {
   members: '(select value from json_each(?))',
   recordsBy: (index) => `records indexed by records_by_${index}`,
+  overwriting: onConflict,
 }
 
 // Long values stay out of `without rowid` tables, where each comparison of keys would read them whole.

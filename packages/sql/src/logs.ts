@@ -4,6 +4,7 @@ import {
   encodeName,
   encodeValue,
   execute,
+  insert,
   prefixRange,
   rowCount,
   type Steps,
@@ -33,21 +34,15 @@ export function* listLogs(prefix: string): Steps<{ name: string; length: number 
 export function* append({ log, at, entries }: Extract<Change, { op: 'append' }>): Steps {
   const name = encodeName(log)
   const [found] = yield* select<{ length: number }>('select length from logs where name = ?', name)
-  let length = found?.length ?? 0
+  const length = found?.length ?? 0
   if ((at ?? length) !== length) throw storeConflict(log)
   if (entries.length === 0) return
-  for (const entry of entries) {
-    yield* execute(
-      'insert into entries (log, place, value) values (?, ?, ?)',
-      name,
-      length++,
-      encodeValue(entry),
-    )
-  }
+  const rows = entries.map((entry, index) => [name, length + index, encodeValue(entry)])
+  yield* insert('entries (log, place, value)', rows)
   const sql = found
     ? 'update logs set length = ? where name = ?'
     : 'insert into logs (length, name) values (?, ?)'
-  yield* execute(sql, length, name)
+  yield* execute(sql, length + entries.length, name)
 }
 
 export function* erase(log: string): Steps {

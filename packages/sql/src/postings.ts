@@ -1,5 +1,5 @@
 import type { Change } from '@hutch/core'
-import { encodeName, execute, type Steps, select } from './steps.js'
+import { type Dialect, encodeName, execute, insert, type Steps, select } from './steps.js'
 
 // The items of a scope fill blocks, and a term has one row in each block, which lists the items that have it.
 // So a search reads a few long rows, however common its terms, and never a row of another scope.
@@ -111,17 +111,31 @@ function without(freed: Set<number>, list: string): string {
   return kept + list.slice(from)
 }
 
-function* save({ block, freed, added }: BlockEdit): Steps {
-  const oneRow = 'where block = ? and term = ?'
-  for (const [term, postings] of added) {
-    const key = [block.id, encodeName(term)]
-    const [found] = yield* select<{ list: string }>(`select list from search_postings ${oneRow}`, ...key)
-    const list = without(freed, (found?.list ?? '') + postings)
-    if (list === '') yield* execute(`delete from search_postings ${oneRow}`, ...key)
-    else if (found) yield* execute(`update search_postings set list = ? ${oneRow}`, list, ...key)
-    else yield* execute('insert into search_postings (list, block, term) values (?, ?, ?)', list, ...key)
-  }
+function* save({ members, overwriting }: Dialect, { block, freed, added }: BlockEdit): Steps {
   const { id, slots, items, terms } = block
+  const these = `search_postings where block = ? and term in ${members}`
+  const lists = new Map(Array.from(added, ([term, postings]) => [encodeName(term), postings]))
+  // In the order of the table's key, which touches each of its pages once.
+  const changed = [...lists.keys()].sort()
+  type Stored = { term: string; list: string }
+  for (const { term, list } of yield* select<Stored>(
+    `select term, list from ${these}`,
+    id,
+    JSON.stringify(changed),
+  ))
+    lists.set(term, list + lists.get(term))
+  const rows = changed.map((term): [number, string, string] => [
+    id,
+    term,
+    without(freed, lists.get(term) ?? ''),
+  ])
+  const emptied = rows.flatMap(([, term, list]) => (list ? [] : term))
+  if (emptied.length > 0) yield* execute(`delete from ${these}`, id, JSON.stringify(emptied))
+  yield* insert(
+    'search_postings (block, term, list)',
+    rows.filter(([, , list]) => list),
+    overwriting('block, term', ['list']),
+  )
   if (items === 0) return yield* execute('delete from search_blocks where id = ?', id)
   yield* execute(
     'update search_blocks set slots = ?, items = ?, terms = ? where id = ?',
@@ -132,11 +146,11 @@ function* save({ block, freed, added }: BlockEdit): Steps {
   )
 }
 
-export function* updateIndexes(changes: readonly IndexChange[]): Steps {
+export function* updateIndexes(dialect: Dialect, changes: readonly IndexChange[]): Steps {
   const edits: Edits = new Map()
   for (const change of changes) {
     yield* removeItem(edits, change)
     if (change.op === 'index') yield* addItem(edits, change)
   }
-  for (const edit of edits.values()) yield* save(edit)
+  for (const edit of edits.values()) yield* save(dialect, edit)
 }

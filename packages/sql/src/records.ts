@@ -99,27 +99,22 @@ export function* countRows(dialect: Dialect, table: string, query: RowQuery = {}
   return Number(found?.total)
 }
 
-function* checkVersion({ table, key, expect }: Extract<Change, { op: 'put' | 'delete' }>): Steps<number> {
+function* checkVersion({ table, key, expect }: Extract<Change, { op: 'put' | 'delete' }>): Steps {
+  if (expect === undefined) return
   const sql = `select version from records where ${oneRow}`
   const [found] = yield* select<{ version: number }>(sql, encodeName(table), encodeName(key))
-  const version = found?.version ?? 0
-  if ((expect ?? version) !== version) throw storeConflict(key)
-  return version
+  if (expect !== (found?.version ?? 0)) throw storeConflict(key)
 }
 
-export function* putRow(change: Extract<Change, { op: 'put' }>): Steps {
+export function* putRow({ overwriting }: Dialect, change: Extract<Change, { op: 'put' }>): Steps {
   const { table, key, value, group = '', order = 0 } = change
-  const version = yield* checkVersion(change)
-  const sql =
-    version === 0
-      ? 'insert into records (value, grouped, place, version, collection, name) values (?, ?, ?, ?, ?, ?)'
-      : `update records set value = ?, grouped = ?, place = ?, version = ? where ${oneRow}`
+  yield* checkVersion(change)
   yield* execute(
-    sql,
+    `insert into records (value, grouped, place, collection, name, version) values (?, ?, ?, ?, ?, 1)
+      ${overwriting('collection, name', ['value', 'grouped', 'place'])}, version = records.version + 1`,
     encodeValue(value),
     encodeName(group),
     order,
-    version + 1,
     encodeName(table),
     encodeName(key),
   )

@@ -20,7 +20,13 @@ export interface Dialect {
   members: string
   /** Follows `from`: the records table, read through one of its indexes. */
   recordsBy(index: RecordIndex): string
+  /** Follows an insert: where a row with this `key` exists, it takes these columns. More assignments may follow. */
+  overwriting(key: string, columns: string[]): string
 }
+
+/** `Dialect.overwriting`, as SQLite and PostgreSQL spell it. */
+export const onConflict: Dialect['overwriting'] = (key, columns) =>
+  `on conflict (${key}) do update set ${columns.map((column) => `${column} = excluded.${column}`).join(', ')}`
 
 /** Runs a query, and gives its rows. */
 export function* select<Found>(sql: string, ...parameters: Statement['parameters']): Steps<Found[]> {
@@ -30,6 +36,29 @@ export function* select<Found>(sql: string, ...parameters: Statement['parameters
 /** Runs a statement that has no rows to give. */
 export function* execute(sql: string, ...parameters: Statement['parameters']): Steps {
   yield { sql, parameters, returnsRows: false }
+}
+
+/** They bound the number of prepared statements, and the size of a packet. */
+const perInsert = { rows: 32, characters: 1_000_000 }
+
+/** Inserts rows, many to a statement. `into` is a table with its columns, and `ending` follows the values. */
+export function* insert(into: string, rows: readonly Statement['parameters'][], ending = ''): Steps {
+  for (let next = 0; next < rows.length; ) {
+    const first = next
+    const values: Statement['parameters'] = []
+    let characters = 0
+    while (next < rows.length && next - first < perInsert.rows && characters < perInsert.characters) {
+      for (const value of rows[next++] ?? []) {
+        values.push(value)
+        if (typeof value === 'string') characters += value.length
+      }
+    }
+    const marks = `(${rows[first]?.map(() => '?').join()})`
+    yield* execute(
+      `insert into ${into} values ${marks}${`,${marks}`.repeat(next - first - 1)} ${ending}`,
+      ...values,
+    )
+  }
 }
 
 // Databases cut text at NUL, merge lone surrogates, and sort by code point where JavaScript sorts by code
