@@ -51,7 +51,7 @@ export function mysql(url: string): Driver {
     ],
 
     async exclusively(query, work) {
-      const name = "concat('hutch ', md5(database()))"
+      const name = "left(concat('hutch ', database()), 64)"
       const [{ got }] = (await query(`select get_lock(${name}, 60) as got`)) as [{ got: number | null }]
       if (got !== 1)
         throw new Error('the URL names no database, or another process is stuck making the tables')

@@ -43,7 +43,7 @@ async function relay(url, lose) {
   return { url: target.href, cut }
 }
 
-for (const kind of ['postgres', 'mariadb']) {
+for (const kind of ['postgres', 'mariadb', 'mysql']) {
   const missing = missingDatabase(kind)
   describe.skipIf(missing)(missing ?? kind, () => {
     let server

@@ -3,7 +3,7 @@ import { once } from 'node:events'
 import { chownSync, existsSync, mkdtempSync, readdirSync, rmSync } from 'node:fs'
 import { type AddressInfo, createServer } from 'node:net'
 import { tmpdir } from 'node:os'
-import { delimiter, join } from 'node:path'
+import { delimiter, join, resolve } from 'node:path'
 import { setTimeout as delay } from 'node:timers/promises'
 import { promisify } from 'node:util'
 
@@ -19,8 +19,8 @@ export interface DatabaseServer {
   close(): Promise<void>
 }
 
-/** The servers that can be started. */
-export type DatabaseKind = 'postgres' | 'mariadb'
+/** The servers that can be started. MySQL's programs are in the folder `$MYSQL_BIN`, since MariaDB's go by their names too. */
+export type DatabaseKind = 'postgres' | 'mariadb' | 'mysql'
 
 /** The servers refuse to run as root, so root runs them as `nobody`. */
 const user = process.getuid?.() === 0 ? { uid: 65534, gid: 65534 } : undefined
@@ -33,8 +33,26 @@ function locate(name: string): string | undefined {
     ? readdirSync(debian).map((version) => join(debian, version, 'bin'))
     : []
   const folders = [...versions.reverse(), ...(process.env.PATH ?? '').split(delimiter), '/usr/sbin']
-  return folders.map((folder) => join(folder, name)).find((path) => existsSync(path))
+  return folders.map((folder) => resolve(folder, name)).find((path) => existsSync(path))
 }
+
+const mysqlProgram = (name: string) => resolve(process.env.MYSQL_BIN ?? '/usr/local/mysql/bin', name)
+
+/** What MySQL and MariaDB have in common. */
+const mysqlLike = (data: string, port: number, server: string, client: string) => ({
+  url: `mysql://root@127.0.0.1:${port}/`,
+  serve: [
+    server,
+    '--no-defaults',
+    `--datadir=${data}`,
+    '--bind-address=127.0.0.1',
+    `--port=${port}`,
+    `--socket=${data}/socket`,
+    '--loose-mysqlx=0',
+  ],
+  ask: [client, '--no-defaults', '-h', '127.0.0.1', '-P', String(port), '-u', 'root', '-e'],
+  signal: 'SIGTERM' as const,
+})
 
 const recipes = {
   postgres: (data: string, port: number) => ({
@@ -45,7 +63,7 @@ const recipes = {
     signal: 'SIGINT' as const,
   }),
   mariadb: (data: string, port: number) => ({
-    url: `mysql://root@127.0.0.1:${port}/`,
+    ...mysqlLike(data, port, 'mariadbd', 'mariadb'),
     init: [
       'mariadb-install-db',
       '--no-defaults',
@@ -53,16 +71,10 @@ const recipes = {
       '--auth-root-authentication-method=normal',
       '--skip-test-db',
     ],
-    serve: [
-      'mariadbd',
-      '--no-defaults',
-      `--datadir=${data}`,
-      '--bind-address=127.0.0.1',
-      `--port=${port}`,
-      `--socket=${data}/socket`,
-    ],
-    ask: ['mariadb', '--no-defaults', '-h', '127.0.0.1', '-P', String(port), '-u', 'root', '-e'],
-    signal: 'SIGTERM' as const,
+  }),
+  mysql: (data: string, port: number) => ({
+    ...mysqlLike(data, port, mysqlProgram('mysqld'), mysqlProgram('mysql')),
+    init: [mysqlProgram('mysqld'), '--no-defaults', `--datadir=${data}`, '--initialize-insecure'],
   }),
 }
 
@@ -81,7 +93,7 @@ async function freePort(): Promise<number> {
   return port
 }
 
-/** Starts PostgreSQL or MariaDB. */
+/** Starts PostgreSQL, MariaDB or MySQL. */
 export async function startDatabase(kind: DatabaseKind): Promise<DatabaseServer> {
   const folder = mkdtempSync(join(tmpdir(), `hutch-${kind}-`))
   if (user) chownSync(folder, user.uid, user.gid)
