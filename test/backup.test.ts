@@ -33,13 +33,29 @@ test('a backup made beside a running gateway restores whole to a new home', asyn
   await expect.poll(async () => (await hutch.json('gateway status')).running, { timeout: 30_000 }).toBe(true)
   await hutch.json('backup saved.tgz')
   expect(statSync(file).mode & 0o077).toBe(0)
-  expect((await hutch.run(['restore', file, '--replace'])).stderr).toContain('A gateway is running')
 
   const copy = testHutch()
   await copy.json(['restore', file])
   await expectWhole(copy)
   expect(readFileSync(join(copy.home, 'workspace/notes.md'), 'utf8')).toBe('Notes')
   expect((await copy.json(`agent --resume ${session} -m More`)).text).toBe('3 条 🦦')
+})
+
+test('a running gateway pauses for a restore, and then goes on with what was restored', async () => {
+  const { hutch, session, expectWhole, file } = await livedIn()
+  await hutch.json('backup saved.tgz')
+  await hutch.json(`agent --resume ${session} -m Later`)
+  hutch.start('gateway')
+  const status = () => hutch.json('gateway status')
+  await expect.poll(async () => (await status()).running, { timeout: 30_000 }).toBe(true)
+  const before = await status()
+  expect((await hutch.run(['restore', file])).stderr).toContain('--replace')
+  expect(await status()).toEqual(before)
+
+  await hutch.json(['restore', file, '--replace'])
+  await expectWhole(hutch)
+  await expect.poll(async () => (await status()).pid, { timeout: 30_000 }).toBe(before.pid)
+  expect((await status()).since > before.since).toBe(true)
 })
 
 test('a restore replaces nothing unasked, saves what it replaces, and refuses a damaged file', async () => {

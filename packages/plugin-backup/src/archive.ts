@@ -1,7 +1,6 @@
 import { createReadStream, existsSync } from 'node:fs'
 import {
   cp,
-  link,
   lstat,
   mkdir,
   mkdtemp,
@@ -9,16 +8,18 @@ import {
   readdir,
   readFile,
   realpath,
+  rename,
   rm,
   writeFile,
 } from 'node:fs/promises'
 import { basename, dirname, join } from 'node:path'
 import { createInterface } from 'node:readline'
-import { explain, HutchError, isHutchError } from '@hutch/core'
+import { type Caller, explain, HutchError, isHutchError } from '@hutch/core'
 import { create, extract } from 'tar'
 import { Inventory, type Piece, readAll } from './contents.js'
 import { checkRoom, fill } from './fill.js'
-import { type BackupContext, refuseIfServing } from './setup.js'
+import type { BackupContext } from './setup.js'
+import { atStandstill } from './standstill.js'
 
 const format = 1
 const stagePrefix = '.hutch-backup-'
@@ -71,7 +72,7 @@ export async function backUp({ home, services }: BackupContext, file: string) {
     ])
     const written = await open(packed)
     await written.sync().finally(() => written.close())
-    await link(packed, file)
+    await rename(packed, file)
     return { file, ...counts }
   })
 }
@@ -107,27 +108,28 @@ async function unpack(file: string, stage: string) {
   }
 }
 
+async function restoreFiles({ home, services, log }: BackupContext, from: string, replace: boolean) {
+  const kept = settingsFiles.filter((name) => existsSync(join(home, name)))
+  for (const name of kept) await rm(join(from, name), { force: true })
+  await cp(from, home, { recursive: true, force: replace, preserveTimestamps: true })
+  // The data is here now, and not in the database that the backup's config may name.
+  if (kept.includes('config.json') || !existsSync(join(home, 'config.json'))) return
+  await services.config
+    ?.edit([{ path: ['plugins', 'sql'], value: undefined }])
+    .catch((error) => log.warn(explain(error)))
+}
+
 /** Puts a backup into the store in use and the home folder. What it replaces is backed up first. */
-export async function restore(ctx: BackupContext, file: string, replace: boolean) {
+export function restore(ctx: BackupContext, caller: Caller, file: string, replace: boolean) {
   const { home, services } = ctx
-  await refuseIfServing(ctx, 'Stop it, or restore beside it with HUTCH_HOME set to a new folder.')
   return inStage(home, async (stage) => {
     await unpack(file, stage)
     const used = await checkRoom(services.store, replace)
-    const saved = replace
-      ? (await backUp(ctx, join(home, `before-restore-${Date.now()}.tgz`))).file
-      : undefined
-    const counts = await fill(services.store, used, (take) => eachPiece(stage, take))
-
-    const kept = settingsFiles.filter((name) => existsSync(join(home, name)))
-    for (const name of kept) await rm(join(stage, 'home', name), { force: true })
-    await cp(join(stage, 'home'), home, { recursive: true, force: replace, preserveTimestamps: true })
-    // The data is here now, and not in the database that the backup's config may name.
-    if (!kept.includes('config.json') && existsSync(join(home, 'config.json'))) {
-      await services.config
-        ?.edit([{ path: ['plugins', 'sql'], value: undefined }])
-        .catch((error) => ctx.log.warn(explain(error)))
-    }
-    return { ...counts, saved }
+    return atStandstill(ctx, caller, async () => {
+      const saved = replace ? await backUp(ctx, join(home, `before-restore-${Date.now()}.tgz`)) : undefined
+      const counts = await fill(services.store, used, (take) => eachPiece(stage, take))
+      await restoreFiles(ctx, join(stage, 'home'), replace)
+      return { ...counts, saved: saved?.file }
+    })
   })
 }

@@ -2,6 +2,8 @@ import { resolve } from 'node:path'
 import { definePlugin } from '@hutch/core'
 import * as z from 'zod'
 
+export type * from './service.js'
+
 const archive = () => import('./archive.js')
 const replace = () => z.boolean().default(false).describe('Replace what is there')
 const sum = ({ entries, records, documents }: { entries: number; records: number; documents: number }) =>
@@ -11,7 +13,12 @@ const sum = ({ entries, records, documents }: { entries: number; records: number
 export default definePlugin({
   name: 'backup',
   needs: ['store', 'config?', 'gateway?'],
+  provides: ['restores'],
   setup(ctx) {
+    ctx.provide('restores', {
+      makeWay: async (asked) => (await import('./standstill.js')).makeWay(ctx.services.store, asked),
+    })
+
     ctx.action({
       name: 'backup',
       description: 'Save the store and the home folder to one file, also while a gateway runs',
@@ -30,12 +37,12 @@ export default definePlugin({
 
     ctx.action({
       name: 'restore',
-      description: 'Bring back what `hutch backup` saved',
+      description: 'Bring back what `hutch backup` saved. A running gateway pauses for it',
       offer: ['cli'],
       input: () => z.strictObject({ file: z.string(), replace: replace() }),
       command: { words: ['file'] },
-      run: async ({ file, replace }, { project = '' }) =>
-        (await archive()).restore(ctx, resolve(project, file), replace),
+      run: async ({ file, replace }, caller) =>
+        (await archive()).restore(ctx, caller, resolve(caller.project ?? '', file), replace),
       print: (done) =>
         `Restored and checked ${sum(done)}.${done.saved ? ` What was here before is in ${done.saved}.` : ''}`,
     })

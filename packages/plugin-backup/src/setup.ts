@@ -3,7 +3,7 @@ import { type Context, HutchError } from '@hutch/core'
 import type {} from '@hutch/plugin-gateway'
 
 /** What each part of the plugin works with. */
-export type BackupContext = Context<'store' | 'config?' | 'gateway?'>
+export type BackupContext = Context<'store' | 'config?' | 'gateway?', 'restores'>
 
 /** A running gateway would go on writing, and would act on half of what is written. */
 export async function refuseIfServing(

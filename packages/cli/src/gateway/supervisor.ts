@@ -1,6 +1,7 @@
 import { type LoadedConfig, loadConfig, secretsFile } from '@hutch/config'
 import { readText } from '@hutch/config/files'
 import { type Bot, createBot, explain } from '@hutch/core'
+import type {} from '@hutch/plugin-backup'
 import type { Channel } from '@hutch/transport/channel'
 import type { Invocation } from '../invocation.js'
 import { createLog } from './log.js'
@@ -78,11 +79,24 @@ export class Supervisor {
   }
 
   async #serve(bot: Bot, config: LoadedConfig) {
-    await bot.serve().catch(async (error) => {
+    try {
+      await bot.service('restores')?.makeWay(() => this.#inTurn(() => this.#pause()).catch(this.#lose))
+      await bot.serve()
+    } catch (error) {
       await bot.close()
       throw error
-    })
+    }
     this.#serving = { bot, config }
+  }
+
+  async #pause() {
+    const old = this.#serving
+    if (!old || this.#stopping) return
+    this.#log.info('Pausing for a restore, once the running turns have ended.')
+    this.#serving = undefined
+    await old.bot.close()
+    await this.#serve(await this.#open(old.config), old.config)
+    this.#log.info('The gateway is serving again.')
   }
 
   /** The bot for the changed files, unless they have not changed. */
