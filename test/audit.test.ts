@@ -44,6 +44,27 @@ test('on the command line: audit, mark, audit again, report and export', async (
   expect(await hutch.json('audit reports')).toHaveLength(1)
 }, 90_000)
 
+test('after kill -9, the same command goes on with the audit', async () => {
+  let running
+  const model = await fakeOpenAI(({ messages }) => {
+    const step = messages.filter(({ role }) => role === 'assistant').length
+    if (step < 2 || !running) return steps[step]
+    const killed = running.stop('SIGKILL')
+    running = undefined
+    return killed.then(() => 'Too late.')
+  })
+  onTestFinished(() => model.close())
+  const hutch = testHutch({ config: { providers: { openai: model.settings } } })
+  const command = ['audit', join(tempFolder(files), 'shop'), '--rounds', '1']
+  running = hutch.start(command)
+  await running.finished
+  expect(await hutch.json(command)).toMatchObject({
+    audit: { status: 'done', files: { read: 1, unread: 1 } },
+    findings: [{ title }],
+  })
+  expect(model.requests).toHaveLength(4)
+})
+
 test('in the browser: upload, audit, mark, audit again, report and export', async (context) => {
   const { page, sees, press, visit, hutch } = await openConsole(context, {
     scripts: { 'Audit of shop': steps },

@@ -33,7 +33,7 @@ export function addActions(ctx: Pick<Context, 'action'>, desk: Desk) {
     },
     run: async (input, caller) => (await load(import('./run.js'))).runAudit(desk, input, caller),
     print: (result, caller) => printers.printAudit(result, caller),
-    failed: ({ audit }) => audit.status !== 'done',
+    failed: ({ status }) => status !== 'done' && status !== 'need_agent_response',
   })
   ctx.action({
     ...forMembers,

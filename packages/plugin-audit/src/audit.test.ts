@@ -1,6 +1,8 @@
 import { readFileSync, symlinkSync, writeFileSync } from 'node:fs'
 import { join } from 'node:path'
 import context from '@hutch/plugin-context'
+import queue from '@hutch/plugin-queue'
+import store from '@hutch/plugin-store'
 import workspace from '@hutch/plugin-workspace'
 import { call, scriptedModel } from '@hutch/testing'
 import { tempFolder, testBot } from '@hutch/testing/vitest'
@@ -155,3 +157,51 @@ test('in a chat, a member audits their upload, marks a finding, and is sent the 
   )
   expect(files).toEqual(['%PDF-'])
 }, 30_000)
+
+test('an audit that a restart cut short goes on when it is asked for again, and repeats no step', async () => {
+  const project = tempFolder({ 'db.js': code, 'other.js': 'one\n', 'unread.js': 'two\n' })
+  const plugins = () => [store(), workspace(), audit({ rounds: 2 })]
+  let closed
+  const close = () => {
+    closed = first.bot.close()
+    return new Promise(() => {})
+  }
+  const first = await testBot({
+    script: [read('db.js'), report(), 'Notes.', read('other.js'), close],
+    plugins: plugins(),
+  })
+  const cut = await first.bot.call('audit', {}, { project })
+  await closed
+  expect(cut.status).toBe('running')
+
+  const second = await testBot({ home: first.home, script: ['Notes.'], plugins: plugins() })
+  expect(await second.bot.call('audit', {}, { project })).toMatchObject({
+    audit: { id: cut.audit.id, status: 'done', rounds: 2, files: { read: 2, partly: 0, unread: 1 } },
+    findings: [{ line: 2 }],
+  })
+  expect(second.requests.map(({ messages }) => messages.at(-1).text)).toEqual(['1\tone'])
+  expect(await second.bot.service('store').logs.list('audit/')).toEqual([])
+})
+
+test('on the queue provider, an audit waits for each answer, and another focus ends it', async () => {
+  const project = tempFolder({ 'db.js': code })
+  const { bot } = await testBot({ plugins: [queue(), workspace(), audit()] })
+  const abandoned = await bot.call('audit', { focus: 'testing' }, { project })
+  let result = await bot.call('audit', {}, { project })
+  expect(await bot.call('requests.list')).toMatchObject([{ request_id: result.request_id }])
+  const outputs = [
+    { tool_calls: [{ name: 'read_file', arguments: { path: 'db.js' } }] },
+    { tool_calls: [{ name: 'report_finding', arguments: claim }] },
+    { text: 'Notes.' },
+  ]
+  const { run_id } = result
+  for (const output of outputs) {
+    const { request_id, status } = result
+    expect(status).toBe('need_agent_response')
+    await bot.call('responses.submit', { id: request_id, response: { request_id, status: 'ok', output } })
+    result = await bot.call('resume', { id: run_id })
+  }
+  expect(result).toMatchObject({ status: 'done', audit: { files: { read: 1 } }, findings: [{ line: 2 }] })
+  expect(await bot.call('resume', { id: run_id })).toEqual(result)
+  expect((await bot.call('resume', { id: abandoned.run_id })).status).toBe('stopped')
+})

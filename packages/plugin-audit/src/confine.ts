@@ -28,7 +28,7 @@ export async function fileIn({ workspace }: Desk, run: Run, path: string): Promi
 }
 
 /** Why an audit may not make a call, if it may not. */
-export async function objection(desk: Desk, run: Run | undefined, { id, name, args }: Call) {
+export async function objection(desk: Desk, run: Run | undefined, { name, args }: Call) {
   if (!run) return 'This audit has ended.'
   if (otherTools.includes(name)) return undefined
   if (!fileTools.includes(name)) return 'An audit only reads files and reports findings.'
@@ -36,7 +36,5 @@ export async function objection(desk: Desk, run: Run | undefined, { id, name, ar
   const glob = name === 'glob' ? args.pattern : args.glob
   if (/^[/~]|(^|[/{,])\.\.($|[/},])/.test(String(glob ?? ''))) return outside
   const file = await fileIn(desk, run, String(args.path)).catch(() => undefined)
-  if (file === undefined) return outside
-  if (name === 'read_file') run.reading.asked(id, file)
-  return undefined
+  return file === undefined ? outside : undefined
 }

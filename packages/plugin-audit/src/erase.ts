@@ -1,7 +1,8 @@
 import type { Audience, Change, Scope } from '@hutch/core'
 import type { Desk } from './desk.js'
 import { type Audit, type Finding, stands } from './records.js'
-import { roundSession, stopRuns } from './run.js'
+import { roundSession } from './rounds.js'
+import { stopRuns } from './run.js'
 import { audiences, tablesOf } from './tables.js'
 
 /** Erases audits with their rounds and reports, the findings that only they filed, and who made `user`'s marks. */
@@ -19,7 +20,11 @@ async function erase(desk: Desk, audience: Audience, chosen: (audit: Audit) => b
       const session = roundSession(audit, round)
       if (await bot.sessions.read(session)) await bot.sessions.erase(session, bot.scope())
     }
-    changes.push(tables.delete('audits', audit.id), tables.delete('coverage', audit.id))
+    changes.push(
+      tables.delete('audits', audit.id),
+      tables.delete('coverage', audit.id),
+      ...tables.closing(audit.id),
+    )
   }
 
   const isTouched = ({ audits, mark }: Finding) =>

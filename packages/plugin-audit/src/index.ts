@@ -50,6 +50,11 @@ export default definePlugin({
 
     addActions(ctx, desk)
     ctx.register('page', page)
+    ctx.register('resumable', {
+      name: 'audit',
+      resume: async (id, caller) =>
+        id.startsWith('audit:') ? (await import('./run.js')).resumeAudit(desk, id, caller) : undefined,
+    })
     for (const [name, focus, description] of skills) {
       const body = async () => (await import('./checklists.js')).skillText(focus)
       ctx.register('skill', { name, description, body })
@@ -80,7 +85,8 @@ export default definePlugin({
       'model',
       async (request, next, scope) => {
         const reply = await next()
-        if (request.purpose === 'turn') runOf(scope)?.reading.shown(request.messages)
+        const run = request.purpose === 'turn' && runOf(scope)
+        if (run) await (await import('./sightings.js')).noteShown(desk, run, request.messages)
         return reply
       },
       { inner: true },

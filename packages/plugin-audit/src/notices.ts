@@ -4,6 +4,9 @@ import type { Audit } from './records.js'
 const en = {
   begun: (folder: string, files: number) =>
     `Auditing ${folder} (files: ${files}). This can take some minutes; /stop ends it.`,
+  resumed: (folder: string, files: number) =>
+    `Going on with the unfinished audit of ${folder} (files: ${files}). /stop ends it.`,
+  waits: 'The audit waits for the desktop agent. Its result will be posted here.',
   round: (round: number, most: number) => `Round ${round} of at most ${most}`,
   report: (id: string) => `Audit report ${id}`,
   title: (folder: string) => `Audit of ${folder}`,
@@ -12,7 +15,7 @@ const en = {
     `Files: ${read} read, ${partly} partly read, ${unread} not read.`,
   counts: (counts: string[]) => (counts.length > 0 ? `Findings: ${counts.join(', ')}.` : 'No findings.'),
   ending: {
-    running: 'This audit has not finished.',
+    running: 'This audit has not finished. If it was cut short, ask for it again to go on.',
     stopped: 'This audit was stopped before its end.',
     failed: 'This audit failed before its end.',
     done: '',
@@ -57,8 +60,8 @@ const en = {
     rounds: (most: string) => [`A member may ask for up to ${most} rounds.`, 'Ask for fewer.'],
     cannotRead: (agent: string) => [`The agent ${agent} cannot read files.`, 'Add read_file to its tools.'],
     waiting: (_: string) => [
-      'An audit cannot wait for an approval or a queued model.',
-      'Allow the reading tools and report_finding, and use a model that answers directly.',
+      'An audit cannot wait for an approval.',
+      'Allow the reading tools and report_finding.',
     ],
     noAudit: (_: string) => ['There is no audit to report on.', 'Run /audit or `hutch audit DIR` first.'],
     noFinding: (id: string) => [`There is no finding ${id}.`, 'See /issues or `hutch audit issues`.'],
@@ -68,6 +71,8 @@ const en = {
 
 const zh: typeof en = {
   begun: (folder, files) => `正在审计 ${folder}（${files} 个文件）。可能需要几分钟，发送 /stop 可停止。`,
+  resumed: (folder, files) => `正在继续 ${folder} 未完成的审计（${files} 个文件）。发送 /stop 可停止。`,
+  waits: '审计正在等待桌面智能体应答，结果会发到这里。',
   round: (round, most) => `第 ${round} 轮（最多 ${most} 轮）`,
   report: (id) => `审计报告 ${id}`,
   title: (folder) => `${folder} 的审计`,
@@ -75,7 +80,7 @@ const zh: typeof en = {
   files: ({ read, partly, unread }) => `文件：已读 ${read} 个，部分已读 ${partly} 个，未读 ${unread} 个。`,
   counts: (counts) => (counts.length > 0 ? `问题：${counts.join('，')}。` : '未发现问题。'),
   ending: {
-    running: '本次审计尚未完成。',
+    running: '本次审计尚未完成。如已中断，再次发起即可继续。',
     stopped: '本次审计被提前停止。',
     failed: '本次审计中途失败。',
     done: '',
@@ -107,10 +112,7 @@ const zh: typeof en = {
     running: (name) => [`${name} 正在审计中。`, '请等待它完成，或将其停止。'],
     rounds: (most) => [`成员最多可以要求 ${most} 轮。`, '请减少轮数。'],
     cannotRead: (agent) => [`智能体 ${agent} 不能读取文件。`, '请把 read_file 加入它的工具。'],
-    waiting: () => [
-      '审计无法等待审批或排队的模型。',
-      '请允许读取类工具和 report_finding，并使用直接应答的模型。',
-    ],
+    waiting: () => ['审计无法等待审批。', '请允许读取类工具和 report_finding。'],
     noAudit: () => ['还没有可生成报告的审计。', '请先运行 /audit 或 `hutch audit DIR`。'],
     noFinding: (id) => [`没有问题 ${id}。`, '请查看 /issues 或 `hutch audit issues`。'],
     noReport: (id) => [`没有报告 ${id}。`, '请查看 /reports 或 `hutch audit reports`。'],

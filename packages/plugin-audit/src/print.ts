@@ -56,7 +56,10 @@ function withNextSteps(blocks: Block[], { length }: Finding[], reader: Reader, r
 }
 
 /** How an audit went. */
-export function printAudit({ audit, findings }: AuditResult, reader: Reader): string {
+export function printAudit({ audit, findings, ...need }: AuditResult, reader: Reader): string {
+  // On the command line another program is to answer, so it is told how.
+  if (need.status === 'need_agent_response')
+    return reader.surface === 'cli' ? JSON.stringify(need, null, 2) : notices[reader.locale].waits
   const blocks = [...summary(audit, findings, reader.locale, 3), ...listing(findings, reader)]
   return withNextSteps(blocks, findings, reader)
 }

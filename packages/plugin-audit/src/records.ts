@@ -1,4 +1,4 @@
-import type { Locale } from '@hutch/core'
+import type { Asker, Locale } from '@hutch/core'
 
 /** What an audit can look for. */
 export const focuses = ['all', 'security', 'testing', 'deployment', 'architecture'] as const
@@ -62,8 +62,21 @@ export interface Audit {
   files: Record<keyof Coverage, number>
 }
 
+/** Where an unfinished audit goes on, after a wait or a restart. */
+export interface Bookmark {
+  version: 1
+  asker: Omit<Asker, 'signal' | 'context'>
+  lastRound: number
+  /** The answer of the round before. */
+  notes: string
+  /** How much had been read and filed when the current round began. */
+  learnt: number
+}
+
 /** What `audit` gives: how it went, and all findings of the folder whose evidence is still there. */
 export interface AuditResult {
+  /** With `need_agent_response`, the provider's own fields say what is needed. */
+  status: Audit['status'] | 'need_agent_response'
   audit: Audit
   findings: Finding[]
 }

@@ -1,18 +1,19 @@
-import { basename, join, relative } from 'node:path'
-import { type Caller, explain, HutchError, matchesWildcard, newId, type Scope } from '@hutch/core'
-import { briefing, instructionsFor } from './briefing.js'
-import { fileTools, otherTools } from './confine.js'
+import { basename, relative } from 'node:path'
+import { type Audience, type Caller, explain, isHutchError, newId, type Scope } from '@hutch/core'
 import type { Desk, Run } from './desk.js'
-import { textOf } from './evidence.js'
-import { openFolder, unlessUnreadable } from './folders.js'
+import { openFolder } from './folders.js'
 import { escapeMarkdown, oneLine } from './formats/plain-text.js'
 import { notices, refusal } from './notices.js'
 import { findingsOf, relocate } from './pool.js'
-import { Reading } from './reading.js'
-import type { Audit, AuditResult, Coverage, Focus } from './records.js'
-import { tablesOf } from './tables.js'
+import { printAudit } from './print.js'
+import { Reading, type Sighting } from './reading.js'
+import type { Audit, AuditResult, Bookmark, Focus } from './records.js'
+import { type Job, measure, roundSession, runRounds, save, toolsOf } from './rounds.js'
+import { readingLog, tablesOf } from './tables.js'
 
 const maxFiles = 200_000
+/** After this long, too much of what an unfinished audit has read may have changed. */
+const freshMs = 24 * 60 * 60 * 1000
 
 /** What an audit is asked to do. */
 interface Request {
@@ -20,18 +21,6 @@ interface Request {
   focus: Focus
   rounds?: number
 }
-
-/** What stays the same from round to round. */
-interface Job {
-  run: Run
-  files: string[]
-  lastRound: number
-  signal: AbortSignal
-  tell(progress: string): void
-}
-
-/** The session of one round. Each has its own, so that none carries the files of the last in its context. */
-export const roundSession = ({ id }: Audit, round: number) => `audit:${id}:${round}`
 
 async function filesIn({ workspace }: Desk, scope: Scope, folder: string): Promise<string[]> {
   const files: string[] = []
@@ -43,118 +32,49 @@ async function filesIn({ workspace }: Desk, scope: Scope, folder: string): Promi
   return files
 }
 
-/** The reading tools that the agent has anyway. An audit grants none. */
-function toolsOf({ agent }: Scope): string[] {
-  const has = (name: string) => agent.tools?.some((pattern) => matchesWildcard(pattern, name)) ?? true
-  return [...fileTools.filter(has), ...otherTools]
+async function resultOf(desk: Desk, audience: Audience, audit: Audit): Promise<AuditResult> {
+  const findings = await findingsOf(desk, audience, audit.folder)
+  return { status: audit.status, audit, findings: findings.filter(({ gone }) => !gone) }
 }
 
-/** Stores how the audit stands, and gives its coverage. */
-async function save({ store, workspace }: Desk, { run, files }: Job): Promise<Coverage> {
-  const { audit, scope } = run
-  const coverage = await run.reading.coverage(files, async (file) => {
-    const text = await textOf(workspace, scope, join(audit.folder, file)).catch(unlessUnreadable)
-    return text?.replace(/\n$/, '').split('\n').length
-  })
-  audit.files = { read: coverage.read.length, partly: coverage.partly.length, unread: coverage.unread.length }
-  const tables = tablesOf(store, scope.audience)
-  await store.commit([
-    tables.put('audits', audit.id, { ...audit }, { order: audit.started }),
-    tables.put('coverage', audit.id, { version: 1, ...coverage }),
-  ])
-  return coverage
-}
-
-/** Runs one round, and gives the model's notes. */
-async function investigate({ bot, config }: Desk, { run, signal, lastRound, tell }: Job, message: string) {
-  const { audit, scope } = run
-  const { user, role, audience, agent, project, locale, context, session: parent } = scope
-  const turn = bot.send(message, {
-    ...{ user, role, audience, project, locale, context, signal },
-    agent: agent.name,
-    session: roundSession(audit, audit.rounds),
-    model: parent === undefined ? undefined : (await bot.sessions.read(parent))?.model,
-    tags: { audit: audit.id, unattended: true, underReview: true },
-    overrides: {
-      instructions: instructionsFor(audit.focus, locale),
-      tools: toolsOf(scope),
-      maxIteration: config.steps,
-    },
-  })
-  const round = notices[locale].round(audit.rounds, lastRound)
-  tell(round)
-  for await (const event of turn) if (event.type === 'toolCall') tell(`${round}: ${event.name} ${event.text}`)
-  const { status, text } = await turn.result
-  if (status === 'denied') throw new HutchError('denied', text)
-  if (status === 'waiting') {
-    await bot.stop(turn.session)
-    throw refusal(scope, 'waiting', '')
-  }
-  return text
-}
-
-/** Runs rounds until all is read, a round brings nothing new, or none is left. */
-async function runRounds(desk: Desk, job: Job) {
-  const { run, lastRound, signal } = job
-  const { audit, scope, reading } = run
-  let notes = ''
-  while (audit.rounds < lastRound && !signal.aborted) {
-    audit.rounds++
-    // Stored first, so that erasing finds the round's session whenever the process dies.
-    const coverage = await save(desk, job)
-    if (coverage.unread.length + coverage.partly.length === 0) {
-      audit.rounds--
-      return
-    }
-    const findings = (await findingsOf(desk, scope.audience, audit.folder)).filter(({ gone }) => !gone)
-    const before = reading.amount + run.filed
-    notes = await investigate(desk, job, briefing({ audit, lastRound, coverage, findings, notes }))
-    if (reading.amount + run.filed === before) return
-  }
-}
-
+/** Takes an audit to its end or its next wait. One whose bot closes stays unfinished. */
 async function conduct(desk: Desk, job: Job): Promise<AuditResult> {
-  const { audit, scope } = job.run
+  const { run, signal } = job
+  const { audit, scope } = run
+  let need: object | undefined
   try {
-    const { chat } = scope.tags
-    const text = notices[scope.locale].begun(escapeMarkdown(basename(audit.folder)), job.files.length)
-    if (chat) await desk.gateway?.send(chat, { text }, { scope })
     await relocate(desk, scope, audit.folder)
     await runRounds(desk, job)
+    signal.throwIfAborted()
     audit.status = 'done'
   } catch (error) {
-    if (!job.signal.aborted) Object.assign(audit, { status: 'failed', error: explain(error) })
+    const isClosing = [error, signal.reason].some((cause) => isHutchError(cause, 'closed'))
+    if (isClosing) audit.status = 'running'
+    else if (signal.aborted) audit.status = 'stopped'
+    else if (!isHutchError(error, 'suspended'))
+      Object.assign(audit, { status: 'failed', error: explain(error) })
+    else need = { status: 'need_agent_response', ...Object(error.wait?.data) }
   }
-  if (job.signal.aborted) audit.status = 'stopped'
-  await save(desk, job)
-  const findings = await findingsOf(desk, scope.audience, audit.folder)
-  return { audit, findings: findings.filter(({ gone }) => !gone) }
+  await save(desk, job, await measure(desk, job))
+  return { ...(await resultOf(desk, scope.audience, audit)), ...need }
 }
 
-/** The action `audit`. What a stopped or failed one has filed and read is kept. */
-export async function runAudit(desk: Desk, request: Request, caller: Caller): Promise<AuditResult> {
-  const { config, store, clock, runs, workspace } = desk
-  if (!toolsOf(caller).includes('read_file')) throw refusal(caller, 'cannotRead', caller.agent.name)
-  const { rounds = config.rounds, focus } = request
-  if (rounds > config.rounds && caller.role !== 'owner') throw refusal(caller, 'rounds', `${config.rounds}`)
-  const { scope, folder } = await openFolder(desk, caller, request.folder)
-  const files = await filesIn(desk, scope, folder)
-  const { working } = await workspace.folders(scope)
-  const lease = await store.lease(`audit ${scope.audience} ${folder}`)
-  if (!lease) throw refusal(caller, 'running', basename(folder))
-
+/** Runs an audit in this process, from what is stored of it. */
+async function takeUp(
+  desk: Desk,
+  { audit, scope, ...job }: Pick<Run, 'audit' | 'scope'> & Pick<Job, 'files' | 'bookmark'>,
+  caller: Caller,
+): Promise<AuditResult> {
+  const findings = await findingsOf(desk, scope.audience, audit.folder)
   const stopper = new AbortController()
   let end = () => {}
   const run: Run = {
-    audit: {
-      ...{ version: 1, id: newId(), folder, focus, user: caller.user, session: caller.session },
-      ...{ started: clock.now(), rounds: 0, status: 'running', files: { read: 0, partly: 0, unread: 0 } },
-    },
+    audit,
     // What was read is still counted after a stop.
     scope: { ...scope, signal: new AbortController().signal },
-    working,
-    reading: new Reading(),
-    filed: 0,
+    working: (await desk.workspace.folders(scope)).working,
+    reading: new Reading(await desk.store.logs.read<Sighting>(readingLog(audit.id))),
+    filed: findings.filter(({ audits }) => audits.includes(audit.id)).length,
     progress: '…',
     stop: () => stopper.abort(),
     ended: new Promise((resolve) => {
@@ -165,14 +85,92 @@ export async function runAudit(desk: Desk, request: Request, caller: Caller): Pr
     run.progress = oneLine(progress)
     caller.progress(run.progress)
   }
-  runs.set(run.audit.id, run)
+  desk.runs.set(audit.id, run)
   try {
-    const signal = AbortSignal.any([caller.signal, stopper.signal])
-    return await conduct(desk, { run, files, lastRound: rounds, signal, tell })
+    return await conduct(desk, {
+      ...job,
+      run,
+      tell,
+      signal: AbortSignal.any([caller.signal, stopper.signal]),
+    })
   } finally {
-    runs.delete(run.audit.id)
-    await lease.release().finally(end)
+    desk.runs.delete(audit.id)
+    end()
   }
+}
+
+/** Runs `work` while nobody else audits the folder, in any process. */
+async function holding<Result>({ store }: Desk, scope: Scope, folder: string, work: () => Promise<Result>) {
+  const lease = await store.lease(`audit ${scope.audience} ${folder}`)
+  if (!lease) throw refusal(scope, 'running', basename(folder))
+  return work().finally(() => lease.release())
+}
+
+/** The held folder's unfinished audit, if it is the one that is asked for again. Any other is ended. */
+async function unfinished({ bot, store, clock }: Desk, scope: Scope, folder: string, focus: Focus) {
+  const tables = tablesOf(store, scope.audience)
+  const audit = (await tables.all('audits')).find((one) => one.folder === folder && one.status === 'running')
+  if (!audit) return undefined
+  const bookmark = (await tables.get('bookmarks', audit.id))?.value
+  const isSame = audit.user === scope.user && audit.focus === focus && bookmark?.asker.role === scope.role
+  if (isSame && clock.now() - audit.started < freshMs) return { audit: { ...audit }, bookmark }
+  await bot.stop(roundSession(audit, audit.rounds))
+  await store.commit([
+    tables.put('audits', audit.id, { ...audit, status: 'stopped' }, { order: audit.started }),
+    ...tables.closing(audit.id),
+  ])
+  return undefined
+}
+
+/** The action `audit`. What a stopped or failed one has filed and read is kept. */
+export async function runAudit(desk: Desk, request: Request, caller: Caller): Promise<AuditResult> {
+  const { config, clock } = desk
+  if (!toolsOf(caller).includes('read_file')) throw refusal(caller, 'cannotRead', caller.agent.name)
+  const { rounds = config.rounds, focus } = request
+  if (rounds > config.rounds && caller.role !== 'owner') throw refusal(caller, 'rounds', `${config.rounds}`)
+  const { scope, folder } = await openFolder(desk, caller, request.folder)
+  const files = await filesIn(desk, scope, folder)
+  return holding(desk, scope, folder, async () => {
+    const { user, role, audience, agent, project, locale, session, tags } = scope
+    const earlier = await unfinished(desk, scope, folder, focus)
+    const audit: Audit = earlier?.audit ?? {
+      ...{ version: 1, id: newId(), folder, focus, user, session, started: clock.now() },
+      ...{ rounds: 0, status: 'running', files: { read: 0, partly: 0, unread: 0 } },
+    }
+    const bookmark: Bookmark = {
+      ...{ version: 1, notes: '', learnt: 0, ...earlier?.bookmark },
+      lastRound: request.rounds ?? earlier?.bookmark?.lastRound ?? rounds,
+      asker: { user, role, audience, agent: agent.name, project, locale, tags: { chat: tags.chat } },
+    }
+    const text = notices[locale][earlier ? 'resumed' : 'begun'](
+      escapeMarkdown(basename(folder)),
+      files.length,
+    )
+    if (tags.chat) await desk.gateway?.send(tags.chat, { text }, { scope })
+    return takeUp(desk, { audit, scope, files, bookmark }, caller)
+  })
+}
+
+/** `hutch resume`, given the session of a round. The audit keeps its own asker, whose chat is told how it ended. */
+export async function resumeAudit(desk: Desk, session: string, caller: Caller) {
+  const { bot, store, gateway } = desk
+  const { audience } = await bot.sessions.find(session, caller)
+  const id = session.split(':')[1] ?? ''
+  const tables = audience && tablesOf(store, audience)
+  const folder = (await tables?.get('audits', id))?.value.folder
+  if (!tables || !folder) return undefined
+  return holding(desk, { ...caller, audience }, folder, async () => {
+    const [audit, bookmark] = await Promise.all([tables.get('audits', id), tables.get('bookmarks', id)])
+    if (!audit || !bookmark) return audit && resultOf(desk, audience, audit.value)
+    const scope = bot.scope({ ...bookmark.value.asker, context: caller.context })
+    const files = await filesIn(desk, scope, folder)
+    const job = { audit: { ...audit.value }, scope, files, bookmark: { ...bookmark.value } }
+    const result = await takeUp(desk, job, caller)
+    const { chat } = scope.tags
+    if (chat && result.audit.status !== 'running')
+      await gateway?.send(chat, { text: printAudit(result, { ...scope, surface: 'chat' }) }, { scope })
+    return result
+  })
 }
 
 /** Stops the chosen audits that `asker` may stop: their own, or for an owner, any. False if there were none. */

@@ -1,14 +1,18 @@
 import type { Audience, Change, Row, Store } from '@hutch/core'
-import type { Audit, Coverage, Finding, Report, ReportSummary } from './records.js'
+import type { Audit, Bookmark, Coverage, Finding, Report, ReportSummary } from './records.js'
 
 /** What is stored. The large parts have tables of their own, so that listing stays cheap. */
 interface Tables {
   audits: Audit
+  bookmarks: Bookmark
   coverage: Coverage & { version: 1 }
   findings: Finding
   reports: ReportSummary
   contents: Report
 }
+
+/** The log of what an unfinished audit has shown the model. */
+export const readingLog = (id: string) => `audit/${id}/reading`
 
 /** One audience's part of the store. Nothing in it can reach another's. */
 export function tablesOf({ records }: Store, audience: Audience) {
@@ -33,6 +37,11 @@ export function tablesOf({ records }: Store, audience: Audience) {
       return { op: 'put', ...place(name, id), value, group: audience, ...options }
     },
     delete: (name: keyof Tables, id: string): Change => ({ op: 'delete', ...place(name, id) }),
+    /** Drops what an audit needs only in order to go on. */
+    closing: (id: string): Change[] => [
+      { op: 'delete', ...place('bookmarks', id) },
+      { op: 'erase', log: readingLog(id) },
+    ],
   }
 }
 
