@@ -1,79 +1,57 @@
-// Measures the console in Chromium, through the built `hutch ui`: node bench/console.mjs [MESSAGES] [FILES]
+// Times each page of the console in Chromium, on a new home and on a heavy one, and then long chats and large folders:
+//   node bench/console.mjs FOLDER [--runs 5] [--only pages|large] [--home new|heavy]
+// The heavy home is kept in FOLDER, so that it is made only once. Run `npm run build` first.
 /// <reference lib="dom" />
-import assert from 'node:assert/strict'
-import { execFileSync, spawn } from 'node:child_process'
-import { once } from 'node:events'
-import { mkdirSync, mkdtempSync, rmSync, writeFileSync } from 'node:fs'
-import { tmpdir } from 'node:os'
+import { execFileSync } from 'node:child_process'
 import { join } from 'node:path'
-import { fileURLToPath } from 'node:url'
-import { fakeOpenAI } from '@hutch/testing/openai'
 import { chromium } from 'playwright-core'
+import { median } from './peers/rig.mjs'
+import { asked, printFigures, serveHome, writeFiles } from './server/rig.mjs'
 
-const [messageCount = 10_000, fileCount = 20_000] = process.argv.slice(2).map(Number)
-const uploadCount = 1000
-const hutch = fileURLToPath(new URL('../packages/cli/bin/hutch.js', import.meta.url))
-const home = mkdtempSync(join(tmpdir(), 'hutch-bench-'))
-const env = { PATH: process.env.PATH, HUTCH_HOME: home }
+/**
+ * @typedef {import('playwright-core').Page} Page
+ * @typedef {Awaited<ReturnType<typeof serveHome>>} Served
+ */
+
+const welcome = 'What shall we work on?'
+
+/** Each page, and what it shows once it has loaded. */
+const pages = {
+  'chat/chat-0': '.reply',
+  jobs: 'main .card',
+  memory: 'main .items li',
+  skills: 'main .card',
+  tools: 'main .empty',
+  providers: 'main .card',
+  channels: 'main .empty',
+  usage: 'main tbody tr',
+  logs: 'main .logs',
+}
 
 /** @param {number} index */
 const reply = (index) =>
   `Reply ${index}.\n\n${'Some **bold** words, and 一些中文。 '.repeat(2 + (index % 9))}\n\n- one\n- two\n\n\`\`\`js\nconst value = ${index}\n\`\`\`\n\n`
 
-/** @param {string} folder @param {number} count */
-function fill(folder, count) {
-  mkdirSync(folder, { recursive: true })
-  for (let index = 0; index < count; index++) writeFileSync(join(folder, `${index}.txt`), `File ${index}`)
-}
-
-const model = await fakeOpenAI(async (_, stream) => {
-  for (const text of Array.from({ length: 60 }, (_, index) => reply(index))
-    .join('')
-    .match(/.{1,40}/gs) ?? []) {
+/** @type {import('@hutch/testing').Cue} */
+async function writeALot(_, stream) {
+  const whole = Array.from({ length: 60 }, (_, index) => reply(index)).join('')
+  for (const text of whole.match(/.{1,40}/gs) ?? []) {
     stream.emit({ type: 'text', text })
     await new Promise((resolve) => setTimeout(resolve, 10))
   }
   return 'The end.'
-})
-writeFileSync(
-  join(home, 'config.json'),
-  JSON.stringify({ providers: { openai: model.settings }, plugins: { server: { maxBodyBytes: 2 ** 28 } } }),
-  {
-    mode: 0o600,
-  },
-)
-fill(join(home, 'workspace/many'), fileCount)
-fill(join(home, 'to-upload'), uploadCount)
-const messages = Array.from({ length: messageCount }, (_, index) =>
-  index % 2 ? { role: 'assistant', content: reply(index) } : { role: 'user', content: `Question ${index}` },
-)
-const request = { jsonrpc: '2.0', id: 1, method: 'session/import', params: { session: 'long', messages } }
-const imported = execFileSync(process.execPath, [hutch, 'rpc'], {
-  env,
-  input: `${JSON.stringify(request)}\n`,
-})
-assert.doesNotMatch(String(imported), /"error"/)
+}
 
-const server = spawn(process.execPath, [hutch, 'ui', '--no-open', '--port', '0'], {
-  env,
-  stdio: ['ignore', 'pipe', 'ignore'],
-})
-const browser = await chromium.launch({
-  executablePath: execFileSync('which', ['chromium'], { encoding: 'utf8' }).trim(),
-  args: ['--disable-gpu', '--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1'],
-})
-const page = await browser.newPage({ locale: 'en-US', viewport: { width: 1280, height: 800 } })
-
-/** Times `work` until `text` is on the page, looking in every frame. @param {string} name @param {() => Promise<unknown>} work @param {string} text */
-async function time(name, work, text) {
+/** Times `work` until `text` is on the page, looking in every frame. @param {Page} page @param {string} name @param {() => Promise<unknown>} work @param {string} text */
+async function time(page, name, work, text) {
   const start = performance.now()
   await work()
   await page.waitForFunction((text) => document.body.textContent.includes(text), text, { timeout: 120_000 })
   console.log(`${name}: ${Math.round(performance.now() - start)} ms`)
 }
 
-/** Times 240 frames, in each of which `selector` scrolls by `step` pixels. @param {string} name @param {string} selector @param {number} step */
-async function frames(name, selector, step) {
+/** Times 240 frames, in each of which `selector` scrolls by `step` pixels. @param {Page} page @param {string} name @param {string} selector @param {number} step */
+async function frames(page, name, selector, step) {
   const gaps = await page.locator(selector).evaluate(async (element, step) => {
     /** @type {number[]} */
     const times = []
@@ -88,56 +66,94 @@ async function frames(name, selector, step) {
   console.log(`${name}: frames of ${at(0.5)} ms (median), ${at(0.95)} ms (95%), ${at(1)} ms (worst)`)
 }
 
-/** @param {string} name */
-const press = (name) => page.getByRole('button', { name, exact: true }).click()
+/** Loads a page anew, so that nothing is known, and gives the time until it is drawn and the CPU of both sides. @param {Page} page @param {Served} served @param {string} name @param {string} selector */
+async function visit(page, { cpu }, name, selector) {
+  await page.evaluate(() => location.replace('#/chat/empty'))
+  await page.reload()
+  await page.locator('nav.sessions a').first().waitFor()
+  const session = await page.context().newCDPSession(page)
+  await session.send('Performance.enable', { timeDomain: 'threadTicks' })
+  const before = await cpu()
+  const ms = await page.evaluate(
+    async ({ name, selector }) => {
+      const began = performance.now()
+      location.hash = `#/${name}`
+      while (!document.querySelector(selector)) {
+        if (performance.now() - began > 30_000) throw new Error(`${name} did not show ${selector}.`)
+        await new Promise(requestAnimationFrame)
+      }
+      await new Promise((resolve) => requestAnimationFrame(() => setTimeout(resolve)))
+      return performance.now() - began
+    },
+    { name, selector },
+  )
+  const { metrics } = await session.send('Performance.getMetrics')
+  await session.detach()
+  const seconds = metrics.find(({ name }) => name === 'TaskDuration')?.value ?? 0
+  return [ms, seconds * 1000, (await cpu()) - before]
+}
 
-try {
-  let output = ''
-  while (!output.includes('#login=')) output += await once(server.stdout, 'data')
-  await time(
-    'The first screen',
-    () => page.goto(String(output.match(/http\S+#login=\S+/))),
-    'What shall we work on?',
+/** @param {Page} page @param {Served} served */
+async function timeLargeInputs(page, { home, client, cpu }) {
+  const [messageCount, fileCount, uploadCount] = [10_000, 20_000, 1000]
+  const press = (/** @type {string} */ name) => page.getByRole('button', { name, exact: true }).click()
+  writeFiles(join(home, 'workspace/many'), fileCount)
+  writeFiles(join(home, 'to-upload'), uploadCount)
+  const messages = Array.from({ length: messageCount }, (_, index) =>
+    index % 2 ? { role: 'assistant', content: reply(index) } : { role: 'user', content: `Question ${index}` },
   )
-  const bytes = await page.evaluate(() =>
-    performance
-      .getEntriesByType('resource')
-      .reduce(
-        (sum, entry) =>
-          sum +
-          (entry.name.endsWith('.js') ? /** @type {PerformanceResourceTiming} */ (entry).encodedBodySize : 0),
-        0,
-      ),
-  )
-  console.log(`Its script, gzipped: ${Math.round(bytes / 1000)} KB`)
-  await time(
-    `Opening ${messageCount} messages, cold`,
-    () => page.getByRole('link', { name: 'Question 0' }).click(),
-    `Reply ${messageCount - 1}.`,
-  )
-  await frames('Scrolling them at 150 px a frame', '[role=log]', -150)
+  await client.call('session/import', { session: 'long', messages })
+
+  const open = () => page.evaluate(() => location.replace('#/chat/long'))
+  await time(page, `Opening ${messageCount} messages`, open, `Reply ${messageCount - 1}.`)
+  await frames(page, 'Scrolling them at 150 px a frame', '[role=log]', -150)
   await press('Files')
-  await time(
-    `Opening a folder of ${fileCount} files`,
-    () => page.locator('.tree [title=many]').click(),
-    '0.txt',
-  )
-  await frames('Scrolling it at 150 px a frame', '.tree', 150)
+  const unfold = () => page.locator('.tree [title=many]').click()
+  await time(page, `Opening a folder of ${fileCount} files`, unfold, '0.txt')
+  await frames(page, 'Scrolling it at 150 px a frame', '.tree', 150)
 
   await press('New chat')
-  await page.getByText('What shall we work on?').waitFor()
+  await page.getByText(welcome).waitFor()
   await page.locator('#message').fill('Write a lot')
   await press('Send')
   await page.getByText('Reply 25.').waitFor()
-  await frames('Streaming a reply of 14,000 characters', '[role=log]', 0)
+  await frames(page, 'Streaming a reply of 14,000 characters', '[role=log]', 0)
   await page.getByText('The end.').waitFor()
-  await time(
-    `Uploading ${uploadCount} files`,
-    () => page.locator('input[webkitdirectory]').setInputFiles(join(home, 'to-upload')),
-    'uploads/to-upload/',
-  )
-} finally {
-  server.kill()
-  await Promise.all([once(server, 'close'), browser.close(), model.close()])
-  rmSync(home, { recursive: true, force: true })
+  const before = await cpu()
+  const upload = () => page.locator('input[webkitdirectory]').setInputFiles(join(home, 'to-upload'))
+  await time(page, `Uploading ${uploadCount} files`, upload, 'uploads/to-upload/')
+  console.log(`The server's CPU for them: ${Math.round((await cpu()) - before)} ms`)
 }
+
+const browser = await chromium.launch({
+  executablePath: execFileSync('which', ['chromium'], { encoding: 'utf8' }).trim(),
+  args: ['--disable-gpu', '--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1'],
+})
+/** @type {Map<string, number[]>} */
+const rows = new Map()
+for (const kind of asked.homes) {
+  const served = await serveHome(kind, writeALot)
+  const page = await browser.newPage({ locale: 'en-US', viewport: { width: 1280, height: 800 } })
+  try {
+    await time(page, `The first screen, on the ${kind} home`, () => page.goto(served.link), welcome)
+    const bytes = await page.evaluate(() =>
+      /** @type {PerformanceResourceTiming[]} */ (performance.getEntriesByType('resource'))
+        .filter(({ name }) => name.endsWith('.js'))
+        .reduce((sum, { encodedBodySize }) => sum + encodedBodySize, 0),
+    )
+    console.log(`Its script, gzipped: ${Math.round(bytes / 1000)} KB`)
+    for (const [name, selector] of asked.only.test('pages') ? Object.entries(pages) : []) {
+      /** @type {number[][]} */
+      const runs = []
+      while (runs.length < asked.runs) runs.push(await visit(page, served, name, selector))
+      const medians = [0, 1, 2].map((column) => median(runs.map((run) => Number(run[column]))))
+      rows.set(name, [...(rows.get(name) ?? []), ...medians])
+    }
+    if (asked.only.test('large') && kind === asked.homes.at(-1)) await timeLargeInputs(page, served)
+  } finally {
+    await page.close()
+    await served.close()
+  }
+}
+await browser.close()
+if (rows.size > 0) printFigures(['', 'tab', 'server'], rows)
