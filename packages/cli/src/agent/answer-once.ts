@@ -3,6 +3,7 @@ import { interruption } from '../interrupt.js'
 import { hasTerminal, print, printJson, report } from '../output.js'
 import { approveAll, type ConversationOptions } from '../terminal/conversation-options.js'
 import { Transcript } from '../terminal/transcript.js'
+import { wordsFor } from '../terminal/words.js'
 import type { Message } from './message.js'
 
 function approver({ yes }: ConversationOptions, transcript: Transcript): Approve {
@@ -15,14 +16,14 @@ function approver({ yes }: ConversationOptions, transcript: Transcript): Approve
       }
     const { askOnce } = await import('../terminal/plain-approval.js')
     transcript.endLine()
-    return askOnce(request, turn.signal)
+    return askOnce(request, wordsFor[turn.locale], turn.signal)
   }
 }
 
 /** Runs one turn. With no message, it finishes the turn that the session was left in. */
 export async function answerOnce(bot: Bot, message: Message, options: ConversationOptions, json: boolean) {
   const live = !json && process.stdout.isTTY
-  const transcript = new Transcript({ live })
+  const transcript = new Transcript({ live, words: wordsFor[bot.scope({ agent: options.agent }).locale] })
   const { yes: _, ...sending } = options
   const common = { signal: interruption(), approve: approver(options, transcript) }
   const empty = !message.text.trim() && message.images.length === 0

@@ -4,7 +4,7 @@ import { report } from '../output.js'
 import { Conversation } from '../terminal/conversation.js'
 import type { ConversationOptions } from '../terminal/conversation-options.js'
 import { plainPrompt } from '../terminal/plain-prompt.js'
-import { wordsFor } from '../tui/words.js'
+import { wordsFor } from '../terminal/words.js'
 import { type AgentFlags, readImage } from './message.js'
 
 /** Ink reads these as it loads, and then draws nothing live or looks for a debugger. But a person is here. */
@@ -31,7 +31,7 @@ export async function converse(bot: Bot, options: ConversationOptions, flags: Ag
   // The plain prompt takes SIGINT for Ctrl-C.
   const ending = interruption(plain ? ['SIGHUP', 'SIGTERM'] : undefined)
   ending.addEventListener('abort', () => conversation.close())
-  await (tui ? tui.runInterface(conversation, words) : plainPrompt(conversation))
+  await (tui ? tui.runInterface(conversation, words) : plainPrompt(conversation, words))
   await conversation.close()
   const { session, turns } = await conversation.status()
   if (turns > 0) report(`${words.resume} hutch agent --resume ${session}`, 'dim')

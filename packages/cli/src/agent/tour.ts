@@ -10,6 +10,7 @@ import { interruption } from '../interrupt.js'
 import { withBot } from '../invocation.js'
 import { hasTerminal, print, report } from '../output.js'
 import { Transcript } from '../terminal/transcript.js'
+import { wordsFor } from '../terminal/words.js'
 
 const files = {
   'README.md': '# Picnic\n\nWorks out what to buy for the team picnic. See picnic.js.\n',
@@ -45,7 +46,7 @@ async function play(home: string, project: string) {
   const live = process.stdout.isTTY
   const model = scriptedModel([...script.map((line) => () => pause(live ? 700 : 0, line)), conclude])
   await withBot(await createBot({ home, plugins: [model, await starter({ store: false })] }), async (bot) => {
-    const transcript = new Transcript({ live: true })
+    const transcript = new Transcript({ live: true, words: wordsFor.en })
     const turn = bot.send(task, { project, signal: interruption() })
     for await (const event of turn) transcript.show(event)
     transcript.end(await turn.result)

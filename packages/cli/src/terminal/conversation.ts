@@ -143,7 +143,7 @@ export class Conversation extends EventEmitter<ConversationEvents> {
 
   /** The ways to go on with a line that starts with a slash. */
   complete(line: string): Completion[] {
-    return complete(line, this.#slashActions())
+    return complete(line, this.#slashActions(), { locale: this.bot.scope(this.#asker).locale })
   }
 
   /** Whether the session has a turn that `resume` would go on with. */

@@ -10,6 +10,8 @@ const tools = {
   'tools.mjs': `import { existsSync } from 'node:fs'
 export default { name: 'tools', setup(ctx) {
   ctx.tool({ name: 'deploy', description: 'Deploy', input: { type: 'object' }, run: () => 'Deployed' })
+  ctx.tool({ name: 'wipe', description: 'Wipe', input: { type: 'object' }, run: () => 'Wiped',
+    effect: ({ table }) => ({ effect: 'external', preview: table }) })
   ctx.tool({ name: 'slow', description: 'Slow', effect: 'read', async run(_, turn) {
     turn.progress('Begun')
     while (!existsSync('go') && !turn.signal.aborted) await new Promise((resolve) => setTimeout(resolve, 20))
@@ -77,6 +79,15 @@ test('an approval shows the call, and takes yes or a reason', async (context) =>
   await sees(/no:$/)
   type('y')
   await sees(/✓ Deployed\nShipped/)
+})
+
+test('an approval shows the arguments that its preview leaves out, and takes a Chinese yes', async (context) => {
+  const { type, sees } = await terminal(context, [call('wipe', { table: 'users', force: true }), 'Gone.'])
+  await sees(/>$/)
+  type('Go')
+  await sees(/│ users\n│ force: true\n.*no:$/s)
+  type('允许')
+  await sees(/✓ Wiped/)
 })
 
 test('Ctrl-C stops a turn and stays, and typing steers one', async (context) => {

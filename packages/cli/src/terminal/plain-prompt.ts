@@ -1,15 +1,17 @@
 import { createInterface } from 'node:readline'
 import { print, report, reportError } from '../output.js'
+import { readAnswer } from './approval.js'
 import type { Conversation } from './conversation.js'
-import { readAnswer, showRequest } from './plain-approval.js'
+import { showRequest } from './plain-approval.js'
 import { Transcript } from './transcript.js'
+import type { Words } from './words.js'
 
 // Nobody types two lines this fast, so lines that come together were pasted, and are one message.
 const pasteMs = 15
 
 /** Draws a conversation line by line, on any terminal, until it is closed. */
-export async function plainPrompt(conversation: Conversation): Promise<void> {
-  const transcript = new Transcript({ live: true })
+export async function plainPrompt(conversation: Conversation, words: Words): Promise<void> {
+  const transcript = new Transcript({ live: true, words })
   const lines = createInterface({
     input: process.stdin,
     output: process.stderr,
@@ -46,14 +48,14 @@ export async function plainPrompt(conversation: Conversation): Promise<void> {
     if (typed) return clearLine()
     if (warned) return lines.close()
     warned = true
-    report('\nPress Ctrl-C again to leave.', 'dim')
+    report(`\n${words.again}`, 'dim')
     prompt()
   }
 
   conversation
     .on('event', (event) => transcript.show(event))
     .on('ended', (result) => transcript.end(result))
-    .on('steered', () => report('It will read that before its next step.', 'dim'))
+    .on('steered', () => report(words.steered, 'dim'))
     .on('reply', (text) => {
       transcript.endLine()
       print(text.replace(/^- `(.+?)`/gm, (_, typed: string) => `  ${typed.padEnd(28)}`))
@@ -67,7 +69,7 @@ export async function plainPrompt(conversation: Conversation): Promise<void> {
       transcript.endLine()
       // Half a line that was typed for the model must not become the answer.
       clearLine()
-      prompt(showRequest(request))
+      prompt(showRequest(request, words))
     })
     .on('closed', () => lines.close())
 
@@ -81,9 +83,8 @@ export async function plainPrompt(conversation: Conversation): Promise<void> {
 
   const closed = new Promise((resolve) => lines.once('close', resolve))
   const { agent, provider, model } = await conversation.status()
-  report(`Hutch · ${agent} · ${provider} ${model} · /help lists commands, Ctrl-D leaves`, 'dim')
-  if (await conversation.unfinished())
-    report('The last turn was cut short. /continue goes on with it.', 'yellow')
+  report(`Hutch · ${agent} · ${provider} ${model} · ${words.plainWelcome}`, 'dim')
+  if (await conversation.unfinished()) report(words.unfinished, 'yellow')
   prompt()
   await closed
   open = false

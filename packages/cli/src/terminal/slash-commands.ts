@@ -33,9 +33,10 @@ function printStatus(
 
 /** The commands that act on the terminal itself. Each gives its reply, which may be empty. */
 export function slashCommands(conversation: Conversation): Action[] {
-  const command = (name: string, description: string, run: Action['run']): Action => ({
+  const command = (name: string, description: string, zh: string, run: Action['run']): Action => ({
     name,
     description,
+    zh,
     offer: ['chat'],
     run,
   })
@@ -45,35 +46,40 @@ export function slashCommands(conversation: Conversation): Action[] {
       conversation.answer({ approved, by: 'self' }) ? '' : notices[locale].noRequest
 
   return [
-    command('new', 'Start a new session', async (_, { locale }) => {
+    command('new', 'Start a new session', '开始新会话', async (_, { locale }) => {
       await conversation.startAnew()
       return notices[locale].fresh
     }),
-    command('stop', 'Stop the running turn', async (_, { locale }) =>
+    command('stop', 'Stop the running turn', '停止正在进行的任务', async (_, { locale }) =>
       conversation.stop() || (await conversation.bot.stop(conversation.session)) ? '' : notices[locale].idle,
     ),
-    command('continue', 'Go on with a turn that was cut short', async (_, { locale }) => {
+    command('continue', 'Go on with a turn that was cut short', '继续被中断的任务', async (_, { locale }) => {
       if (!(await conversation.unfinished())) return notices[locale].idle
       await conversation.resume()
       return ''
     }),
-    command('approve', 'Allow the call that is waiting', answering(true)),
-    command('deny', 'Refuse the call that is waiting', answering(false)),
-    command('status', 'Show the session and its model', async (_, { locale }) =>
+    command('approve', 'Allow the call that is waiting', '批准等待中的操作', answering(true)),
+    command('deny', 'Refuse the call that is waiting', '拒绝等待中的操作', answering(false)),
+    command('status', 'Show the session and its model', '查看会话和模型', async (_, { locale }) =>
       printStatus(await conversation.status(), locale),
     ),
     {
-      ...command('image', 'Send a picture with the next message', async (input, { locale }) => {
-        // A terminal puts a backslash before each space in the path of a file that is dropped on it.
-        conversation.attach(await readImage((input as { file: string }).file.replaceAll('\\ ', ' ')))
-        return notices[locale].attached
-      }),
+      ...command(
+        'image',
+        'Send a picture with the next message',
+        '随下一条消息发送图片',
+        async (input, { locale }) => {
+          // A terminal puts a backslash before each space in the path of a file that is dropped on it.
+          conversation.attach(await readImage((input as { file: string }).file.replaceAll('\\ ', ' ')))
+          return notices[locale].attached
+        },
+      ),
       input: fields({ file: text('A PNG, JPEG, GIF or WebP file') }, ['file']),
       command: { words: ['file...'] },
     },
     // `runSlash` answers this one. It is here to be listed and completed.
-    command('help', 'List the commands, or explain one', () => ''),
-    command('exit', 'Leave', async () => {
+    command('help', 'List the commands, or explain one', '列出命令，或说明某个命令', () => ''),
+    command('exit', 'Leave', '退出', async () => {
       await conversation.close()
       return ''
     }),

@@ -1,10 +1,10 @@
 import type { Completion } from '@hutch/commands'
 import chalk from 'chalk'
 import { inert } from '../output.js'
+import type { Words } from '../terminal/words.js'
 import { Editor } from './editor.js'
 import type { History } from './history.js'
 import type { Key } from './keys.js'
-import type { Words } from './words.js'
 import { clip, widthOf } from './wrap.js'
 
 /** The prompt: an editor, with the history and a menu of commands behind the arrow keys. */

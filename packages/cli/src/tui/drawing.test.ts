@@ -3,9 +3,9 @@ import chalk from 'chalk'
 import fc from 'fast-check'
 import stringWidth from 'string-width'
 import { expect, test } from 'vitest'
+import { wordsFor } from '../terminal/words.js'
 import { Editor } from './editor.js'
 import { MarkdownStream, markdown } from './markdown.js'
-import { wordsFor } from './words.js'
 import { wrap } from './wrap.js'
 
 chalk.level = 1

@@ -1,7 +1,7 @@
 import chalk from 'chalk'
 import { inert } from '../output.js'
+import type { Words } from '../terminal/words.js'
 import type { Key } from './keys.js'
-import type { Words } from './words.js'
 import { clip, graphemes, graphemeWidth, widthOf } from './wrap.js'
 
 /** Text beyond either limit is folded into one cell. */

@@ -1,11 +1,11 @@
 import { isHutchError, type Message, type TurnEvent, type TurnEvents, type TurnResult } from '@hutch/core'
 import chalk from 'chalk'
 import { inert } from '../output.js'
+import { duration, type Words } from '../terminal/words.js'
 import { MarkdownStream, markdown } from './markdown.js'
 import { replyRows } from './reply.js'
 import { type Children, treeRows } from './subagent-tree.js'
 import { type Call, callRow, detailRow, endedCall, shownLines } from './tool-call.js'
-import { duration, type Words } from './words.js'
 import { clip, hang } from './wrap.js'
 
 const recalledMessages = 6

@@ -1,9 +1,9 @@
 import chalk from 'chalk'
 import type { Conversation } from '../terminal/conversation.js'
+import type { Words } from '../terminal/words.js'
 import { Interface, tickMs } from './interface.js'
 import { type Key, readKeys } from './keys.js'
 import { Screen } from './screen.js'
-import type { Words } from './words.js'
 import { hang } from './wrap.js'
 
 /** The least time between frames while text streams in. */

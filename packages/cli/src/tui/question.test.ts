@@ -1,6 +1,6 @@
 import { expect, onTestFinished, test, vi } from 'vitest'
+import { wordsFor } from '../terminal/words.js'
 import { Question } from './question.js'
-import { wordsFor } from './words.js'
 
 const request = { name: 'shell', args: { command: 'ls', network: true }, preview: 'ls' }
 

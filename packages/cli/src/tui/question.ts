@@ -1,28 +1,20 @@
 import type { Approval, Permission } from '@hutch/core'
 import chalk from 'chalk'
 import { revealed } from '../output.js'
-import { choicesFor, describeRequest } from '../terminal/approval.js'
-import { readAnswer } from '../terminal/plain-approval.js'
+import { choicesFor, describeRequest, letterOf, readAnswer } from '../terminal/approval.js'
+import type { Words } from '../terminal/words.js'
 import { diffLine } from './code.js'
 import { Editor } from './editor.js'
 import type { Key } from './keys.js'
-import type { Words } from './words.js'
 import { clip, hang } from './wrap.js'
 
 /** How long the keyboard must have been still before it answers. */
 const stillMs = 600
 
-/** The arguments that a preview does not spell out. A diff stands for all of them. */
 function bodyOf(request: Permission): string[] {
-  const { preview, args } = request
-  const lines = describeRequest(request).body.replace(/\n$/, '').split('\n')
-  if (preview === undefined) return lines
-  if (/^@@ -\d/m.test(preview) && !Object.values(args).includes(preview)) return lines.map(diffLine)
-  const others = Object.entries(args).filter(
-    ([, value]) => typeof value !== 'string' || !preview.includes(value),
-  )
-  const { body } = describeRequest({ ...request, preview: undefined, args: Object.fromEntries(others) })
-  return body ? [...lines, ...body.split('\n').map((line) => chalk.dim(line))] : lines
+  const { preview, isDiff, others } = describeRequest(request)
+  if (preview.length === 0) return others
+  return [...(isDiff ? preview.map(diffLine) : preview), ...others.map((line) => chalk.dim(line))]
 }
 
 /** A request for approval on the screen. It is answered by a letter and Enter, so that no stray key can say yes. */
@@ -60,7 +52,7 @@ export class Question {
     else if (key.name === 'escape') return readAnswer(this.request, 'n')
     else if (key.name !== 'return') this.editor.press(key)
     // An answer that is not on offer is a slip, not a no.
-    else if (this.request.once && /^(s|a|session|always)$/i.test(text.trim())) this.editor.text = ''
+    else if (this.request.once && /[sa]/.test(letterOf(text) ?? '')) this.editor.text = ''
     else if (text.trim()) return readAnswer(this.request, text)
     return undefined
   }
@@ -72,7 +64,7 @@ export class Question {
     const words = this.#words
     const keyStyle = this.#open ? chalk.bold.yellow : chalk.dim
     // No-break spaces keep each choice on one row.
-    const choices = choicesFor(this.request).map(({ key }) =>
+    const choices = Array.from(choicesFor(this.request).keys(), (key) =>
       `${keyStyle(`[${key}]`)} ${words.choices[key]}`.replaceAll(' ', '\u00a0'),
     )
     const foot = hang(choices.join('  '), columns).map((row) => row.replaceAll('\u00a0', ' '))

@@ -2,7 +2,7 @@ import { basename } from 'node:path'
 import chalk from 'chalk'
 import { inert } from '../output.js'
 import type { ConversationStatus } from '../terminal/conversation.js'
-import type { Words } from './words.js'
+import type { Words } from '../terminal/words.js'
 
 const compact = new Intl.NumberFormat('en', { notation: 'compact' })
 const nearlyFull = 80

@@ -1,8 +1,8 @@
 import type { SubagentEvent } from '@hutch/plugin-subagent'
 import chalk from 'chalk'
 import { inert } from '../output.js'
+import type { Words } from '../terminal/words.js'
 import { detailRow } from './tool-call.js'
-import type { Words } from './words.js'
 
 /** The children of one tool call, by id, in the order that they appeared. */
 export type Children = Map<string, SubagentEvent>

@@ -1,8 +1,8 @@
 import type { TurnEvents } from '@hutch/core'
 import chalk from 'chalk'
 import { inert } from '../output.js'
+import { duration, type Words } from '../terminal/words.js'
 import { diffLine } from './code.js'
-import { duration, type Words } from './words.js'
 import { clip, hang } from './wrap.js'
 
 /** How many lines of a tool's output, or of each side of an edit, are shown while it is folded. */

@@ -2,6 +2,7 @@ import type { Locale } from '@hutch/core'
 
 const en = {
   welcome: '/help lists commands · Ctrl-J adds a line · Ctrl-D leaves',
+  plainWelcome: '/help lists commands, Ctrl-D leaves',
   placeholder: 'Ask anything, or type / for commands',
   steerPlaceholder: 'Type to steer it',
   working: 'Working',
@@ -20,6 +21,7 @@ const en = {
   waiting: (what: string) => `The turn is waiting for ${what}.`,
   unfinished: 'The last turn was cut short. /continue goes on with it.',
   earlier: (count: number) => `… ${count} earlier ${count === 1 ? 'message' : 'messages'}`,
+  notRun: 'Not run.',
   again: 'Press Ctrl-C again to leave',
   pastedLines: (count: number) => `[${count} pasted lines]`,
   pastedCharacters: (count: number) => `[${count} pasted characters]`,
@@ -42,11 +44,12 @@ const en = {
   },
 }
 
-/** What the interface says, in one language. */
+/** What the terminal says, in one language. */
 export type Words = typeof en
 
 const zh: Words = {
   welcome: '/help 查看命令 · Ctrl-J 换行 · Ctrl-D 退出',
+  plainWelcome: '/help 查看命令，Ctrl-D 退出',
   placeholder: '输入问题，或输入 / 查看命令',
   steerPlaceholder: '可随时输入以调整方向',
   working: '处理中',
@@ -65,6 +68,7 @@ const zh: Words = {
   waiting: (what) => `本轮正在等待 ${what}。`,
   unfinished: '上一轮被中断了。输入 /continue 继续。',
   earlier: (count) => `… 之前还有 ${count} 条消息`,
+  notRun: '未运行。',
   again: '再按一次 Ctrl-C 退出',
   pastedLines: (count) => `[已粘贴 ${count} 行]`,
   pastedCharacters: (count) => `[已粘贴 ${count} 个字符]`,
