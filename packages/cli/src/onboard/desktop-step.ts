@@ -9,17 +9,11 @@ const isInstalled = (program: string) =>
   (process.env.PATH ?? '').split(delimiter).some((folder) => folder && existsSync(join(folder, program)))
 
 /** Makes a desktop agent the model, under the provider `name`. */
-export async function desktopStep({ draft, questions, agent }: Setting, name: string) {
+export async function desktopStep({ draft, questions, agent, words }: Setting, name: string) {
   draft.set(['agents', agent, 'provider'], name)
   if (draft.written(['providers', name]) !== undefined) return
-  const question = {
-    name: 'automatic',
-    text: 'Let Claude Code answer each request by itself, with its own tools off?',
-  }
+  const question = { name: 'automatic', text: words.automatic }
   const automatic = isInstalled('claude') && (await questions.confirm(question))
   draft.set(['providers', name], automatic ? { style: 'queue', command: claudeCode } : { style: 'queue' })
-  if (!automatic)
-    questions.tell(
-      'Your desktop agent answers the requests that `hutch requests list` shows. See docs/desktop-agents.md.',
-    )
+  if (!automatic) questions.tell(words.byHand)
 }

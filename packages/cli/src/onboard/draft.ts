@@ -23,6 +23,8 @@ export class Draft {
   readonly places: Places
   readonly edits: Edit[] = []
   readonly secrets: Record<string, string> = {}
+  /** The fields that were set, also to the value that they had. */
+  readonly touched: Path[] = []
   /** The fields that had another value. */
   readonly replaced: string[] = []
   readonly #text: string
@@ -39,6 +41,11 @@ export class Draft {
 
   get #env() {
     return { ...variablesOf(this.places), ...this.secrets }
+  }
+
+  /** Whether saving would change anything. */
+  get changed(): boolean {
+    return this.edits.length + Object.keys(this.secrets).length > 0
   }
 
   /** A field as it would be written. */
@@ -71,6 +78,7 @@ export class Draft {
   }
 
   set(path: Path, value: unknown) {
+    this.touched.push(path)
     const old = this.written(path)
     if (JSON.stringify(old) === JSON.stringify(value) || (old !== undefined && this.text(path) === value))
       return
@@ -99,12 +107,12 @@ export class Draft {
 
   /** Runs `step`, and takes back what it set if it throws. */
   async attempt(step: () => Promise<void>) {
-    const [edits, replaced, secrets] = [this.edits.length, this.replaced.length, Object.keys(this.secrets)]
+    const marks = [this.edits, this.replaced, this.touched].map((list) => [list, list.length] as const)
+    const secrets = Object.keys(this.secrets)
     try {
       await step()
     } catch (error) {
-      this.edits.length = edits
-      this.replaced.length = replaced
+      for (const [list, length] of marks) list.length = length
       for (const name of Object.keys(this.secrets)) if (!secrets.includes(name)) delete this.secrets[name]
       throw error
     }

@@ -1,3 +1,4 @@
+import { slipFor } from '@hutch/config'
 import { type Bot, explain, HutchError, type ModelChoice, newId } from '@hutch/core'
 import { presets } from '@hutch/transport/presets'
 import { withBot } from '../invocation.js'
@@ -6,34 +7,40 @@ import type { Setting } from './setting.js'
 
 const [desktop, other, later] = ['desktop', 'other', 'later']
 
-async function chooseProvider({ draft, questions, answers, agent, attended }: Setting): Promise<string> {
-  const given = answers.take('provider')
-  if (given) return presets[given.toLowerCase()] ? given.toLowerCase() : given
+async function chooseProvider(setting: Setting): Promise<string> {
+  const { draft, questions, answers, agent, attended, words } = setting
   const known = draft.providers()
+  const choices = [...new Set([...known, ...Object.keys(presets), desktop, other, later])]
+  const given = answers.take('provider')
+  if (given && presets[given.toLowerCase()]) return given.toLowerCase()
+  if (given) {
+    const slip = !choices.includes(given) && !answers.has('base-url') && slipFor(given, choices)
+    if (slip) throw new HutchError('input_invalid', `There is no provider "${given}".`, { hint: slip })
+    return given
+  }
   const current = draft.text(['agents', agent, 'provider']) ?? known[0]
   // A key with no provider named must not be sent to one that was only guessed.
   const initial =
     current ?? (attended ? 'openai' : answers.has('api-key') || answers.has('base-url') ? undefined : later)
-  const choices = [...new Set([...known, ...Object.keys(presets), desktop, other, later])]
-  const choice = await questions.choose({
-    name: 'provider',
-    text: 'Who provides your model?',
-    choices,
-    initial,
-  })
-  return choice === other
-    ? questions.ask({ name: 'provider', text: 'A name for it', initial: 'custom' })
-    : choice
+  const labels = {
+    ...Object.fromEntries(Object.entries(presets).map(([name, { label }]) => [name, label])),
+    [desktop]: words.desktop,
+    [other]: words.other,
+    [later]: words.later,
+  }
+  const choice = await questions.choose({ name: 'provider', text: words.provider, choices, labels, initial })
+  if (choice !== other) return choice
+  return questions.ask({ name: 'provider', text: words.providerName, initial: 'custom' })
 }
 
-async function askAddressAndKey({ draft, questions, answers }: Setting, name: string) {
+async function askAddressAndKey({ draft, questions, answers, words }: Setting, name: string) {
   const field = (key: string) => ['providers', name, key]
   const preset = presets[name]
   const written = draft.text(field('baseURL'))
   const usual = written ?? draft.variable(preset?.baseURLVariable)
   const question = {
     name: 'base-url',
-    text: 'Its OpenAI-compatible address',
+    text: words.address,
     initial: usual ?? preset?.baseURL,
   }
   const baseURL = preset?.keyVariable ? (answers.take('base-url') ?? usual) : await questions.ask(question)
@@ -43,7 +50,7 @@ async function askAddressAndKey({ draft, questions, answers }: Setting, name: st
   const moved = (baseURL ?? preset?.baseURL) !== (usual ?? preset?.baseURL)
   const known = moved ? undefined : (draft.text(field('apiKey')) ?? draft.variable(preset?.keyVariable))
   const needed = preset?.keyVariable && !moved
-  const text = needed ? `Your ${preset.label} API key` : 'Its API key, if it has one'
+  const text = needed ? words.key(preset.label) : words.optionalKey
   const key = await questions.ask({
     name: 'api-key',
     text,
@@ -72,7 +79,7 @@ export async function askForWord(bot: Bot, choice: ModelChoice) {
   await provider?.complete(request, { signal: AbortSignal.timeout(30_000), emit() {} })
 }
 
-async function tryModel({ draft, questions, agent }: Setting) {
+async function tryModel({ draft, questions, agent, words }: Setting) {
   const { bot, problems } = await draft.inspect()
   await withBot(bot, async () => {
     const name = draft.text(['agents', agent, 'provider'])
@@ -81,15 +88,15 @@ async function tryModel({ draft, questions, agent }: Setting) {
     )
     if (problem) throw problem.error
     const choice = bot.model(bot.scope({ agent }).agent)
-    questions.tell(`Trying ${choice.provider} ${choice.model}…`)
+    questions.tell(words.trying(`${choice.provider} ${choice.model}`))
     await askForWord(bot, choice)
-    questions.tell('It works.')
+    questions.tell(words.works)
   })
 }
 
 /** Asks for a provider, its key and its model, and tries them. */
 export async function modelStep(setting: Setting) {
-  const { draft, questions, answers, agent, attended } = setting
+  const { draft, questions, answers, agent, attended, words } = setting
   const test = answers.isOn('test') ?? true
   const name = await chooseProvider(setting)
   if (name === later) return
@@ -107,15 +114,14 @@ export async function modelStep(setting: Setting) {
   const usual = defaultModel ?? draft.variable(`${name.toUpperCase()}_MODEL`) ?? presets[name]?.defaultModel
   const model = await questions.ask({
     name: 'model',
-    text: 'The model',
+    text: words.model,
     initial: (staying && ownModel) || usual,
   })
   draft.set(['agents', agent, 'provider'], name)
   if (!defaultModel) draft.set([...path, 'defaultModel'], model)
   if (ownModel || (defaultModel && model !== defaultModel)) draft.set(['agents', agent, 'model'], model)
 
-  const changed = Object.keys(draft.secrets).length > 0 || draft.edits.length > 0
-  if (!test || !(changed || attended)) return
+  if (!test || !(draft.changed || attended)) return
   try {
     await tryModel(setting)
   } catch (error) {
@@ -124,7 +130,7 @@ export async function modelStep(setting: Setting) {
       throw new HutchError('provider_failed', `Nothing was saved. ${explain(error)}`, { hint })
     }
     questions.tell(explain(error))
-    if (!(await questions.confirm({ name: 'keep', text: 'Keep these settings all the same?' })))
-      throw new HutchError('input_invalid', 'Back to the first question.')
+    if (!(await questions.confirm({ name: 'keep', text: words.keep })))
+      throw new HutchError('input_invalid', words.again)
   }
 }

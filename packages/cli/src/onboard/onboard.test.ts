@@ -31,12 +31,18 @@ test('flags set Hutch up, with the key tried and kept apart; a second run change
 test.each([
   ['--api-key sk-wrong', '--no-test'],
   ['--api-key sk-dummy --time-zone Mars/Base', 'is no time zone'],
+  ['--api-key --no-test', '--api-key needs a value'],
   ['--api-key sk-dummy --locle zh', 'Did you mean "--locale"?'],
 ])('nothing is saved with %s', async (more, message) => {
   const hutch = testHutch()
   const failed = await hutch.run(`${flags(await testModel())} ${more}`)
   expect(failed).toMatchObject({ code: 1, stderr: expect.stringContaining(message) })
   expect(['config.json', '.env'].filter((file) => existsSync(join(hutch.home, file)))).toEqual([])
+})
+
+test("a slip in a provider's name is pointed out", async () => {
+  const { stderr } = await testHutch().run('onboard --provider deepsek --api-key sk-dummy --no-test')
+  expect(stderr).toContain('Did you mean "deepseek"?')
 })
 
 test('a second agent is added beside main', async () => {
@@ -74,8 +80,9 @@ test("the bundled Lark plugin's step sets up its channel", async () => {
   onTestFinished(() => lark.close())
   const hutch = testHutch()
   const credentials = `--lark-app-id ${appId} --lark-app-secret ${appSecret}`
-  const saved = await hutch.json(`onboard --only lark --lark-domain ${domain} ${credentials}`)
-  expect(saved).toMatchObject({ secrets: ['LARK_APP_SECRET'] })
+  const { stdout } = await hutch.run(`onboard --only lark --lark-domain ${domain} ${credentials}`)
+  expect(stdout).toMatch(/LARK_APP_SECRET.*answer in lark with: hutch gateway/s)
+  expect(stdout).not.toContain('hutch agent')
   expect(read(hutch, 'config.json')).not.toContain(appSecret)
   expect(await hutch.json('status')).toMatchObject({ channels: ['lark:default'], problems: [] })
 })

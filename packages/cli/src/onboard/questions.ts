@@ -2,14 +2,16 @@ import type { Word } from '@hutch/commands'
 import { HutchError, suggest, type Wizard } from '@hutch/core'
 import { report } from '../output.js'
 
-/** The half of a wizard that talks to the person. */
-export type Questions = Omit<Wizard, 'set'>
+/** The part of a wizard that talks to the person. `labels` are what they see in place of some choices. */
+export interface Questions extends Pick<Wizard, 'ask' | 'confirm' | 'tell'> {
+  choose(question: Parameters<Wizard['choose']>[0] & { labels?: Record<string, string> }): Promise<string>
+}
 
 const plain = (name: string) => name.toLowerCase().replace(/[^a-z0-9]/g, '')
 
 /** The flags of `hutch onboard`. Plugins ask questions of their own, so any name may be one. */
 export class Answers {
-  readonly #given = new Map<string, { flag: string; value: string }>()
+  readonly #given = new Map<string, { flag: string; value: string | boolean }>()
   readonly #asked = new Set<string>()
   /** How many questions a flag has answered. */
   used = 0
@@ -22,9 +24,7 @@ export class Answers {
         throw new HutchError('input_invalid', `"${word}" is not a flag.`, {
           hint: 'See hutch onboard --help.',
         })
-      const value = no
-        ? 'false'
-        : (inline ?? (texts[0]?.startsWith('--') ? undefined : texts.shift()) ?? 'true')
+      const value = !no && (inline ?? (texts[0]?.startsWith('--') ? undefined : texts.shift()) ?? true)
       this.#given.set(plain(flag), { flag, value })
     }
   }
@@ -35,15 +35,23 @@ export class Answers {
   }
 
   take(name: string): string | undefined {
-    this.#asked.add(name)
-    const value = this.#given.get(plain(name))?.value
-    if (value !== undefined) this.used++
+    const value = this.#take(name)
+    // An unset variable in a script leaves its flag bare.
+    if (typeof value === 'boolean')
+      throw new HutchError('input_invalid', `Nothing was saved. --${name} needs a value.`)
     return value
   }
 
   isOn(name: string): boolean | undefined {
-    const value = this.take(name)
-    return value === undefined ? undefined : /^(true|yes|y|on|1)$/i.test(value)
+    const value = this.#take(name)
+    return typeof value === 'string' ? /^(true|yes|y|on|1)$/i.test(value) : value
+  }
+
+  #take(name: string) {
+    this.#asked.add(name)
+    const value = this.#given.get(plain(name))?.value
+    if (value !== undefined) this.used++
+    return value
   }
 
   /** Refuses a flag that answered no question. */
