@@ -2,7 +2,6 @@ import {
   asksForHelp,
   type Command,
   fieldsOf,
-  matchCommand,
   pathOf,
   printResult,
   readFields,
@@ -10,6 +9,7 @@ import {
   type Word,
 } from '@hutch/commands'
 import { type Action, type Bot, HutchError } from '@hutch/core'
+import { findCommand } from './find-command.js'
 import { interruption } from './interrupt.js'
 import { type Invocation, openBot, toInvocation, withBot } from './invocation.js'
 import { print, printJson, report } from './output.js'
@@ -108,7 +108,7 @@ export async function dispatch(args: string[]): Promise<void> {
 
   await withBot(await openBot(invocation), async (bot) => {
     const actions = bot.list('action')
-    const match = matchCommand<Command>([...subcommands, ...actions], words, cli)
+    const match = findCommand<Command>([...subcommands, ...actions], words)
     if (!match.command) return (await help()).showGroup(match.group, words)
     const action = actions.find((candidate) => candidate === match.command)
     if (action) return runAction(bot, action, match.words, invocation)

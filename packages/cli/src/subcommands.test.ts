@@ -25,6 +25,15 @@ test("a plugin's action is a subcommand, with flags, help and --json", async () 
   expect((await hutch.run('pet fed')).stderr).toContain('Did you mean "hutch pet feed"?')
 })
 
+test.each([
+  ['agent hello there', 'hutch agent -m'],
+  ['你好', 'hutch agent -m'],
+  ['init', '"hutch onboard"'],
+  ['config get agents', '"hutch config show"'],
+])('`hutch %s` is answered with %s', async (typed, meant) => {
+  expect(await testHutch().run(typed)).toMatchObject({ code: 1, stderr: expect.stringContaining(meant) })
+})
+
 test('a session is imported from a file as Windows saves it, and exported again', async () => {
   const messages = [
     { role: 'user', content: '你好' },

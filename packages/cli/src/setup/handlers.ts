@@ -34,14 +34,16 @@ function withReferences(draft: Draft, value: unknown, path: Path, isSecret: bool
 }
 
 export async function setConfig(
-  given: { path: string; value: unknown; secret?: boolean },
+  given: { path: string; value: unknown; secret?: boolean; merge?: boolean },
   { config }: Invocation,
 ) {
   const draft = new Draft(config)
   const path = toPath(given.path)
   const value = withReferences(draft, given.value, path, given.secret ?? false)
-  draft.set(path, value)
-  return { path: given.path, value: maskSecrets(value, path), notes: notesOf(await draft.save()) }
+  if (!given.merge || !isRecord(value)) draft.set(path, value)
+  else for (const [key, item] of Object.entries(value)) draft.set([...path, key], item)
+  const { changed } = draft
+  return { path: given.path, value: maskSecrets(value, path), changed, notes: notesOf(await draft.save()) }
 }
 
 export async function setSecret({ name, value }: { name: string; value: string }, { config }: Invocation) {

@@ -12,7 +12,15 @@ const methods: [name: string, handler: keyof typeof Handlers, description: strin
     'config.set',
     'setConfig',
     'Change a field of the config. Secrets in it go to .env, and a masked one stays as it is',
-    strict({ path, value: {}, secret: toggle('It is a secret, whatever its name') }, ['path', 'value']),
+    strict(
+      {
+        path,
+        value: {},
+        secret: toggle('It is a secret, whatever its name'),
+        merge: toggle('Keep the fields that the value leaves out'),
+      },
+      ['path', 'value'],
+    ),
   ],
   ['config.unset', 'unsetConfig', 'Remove a field of the config', strict({ path }, ['path'])],
   [
