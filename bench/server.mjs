@@ -49,7 +49,10 @@ function largeCases({ client }) {
       return () => client.download('large')
     },
     'large: a turn of 10,000 words': async () => async () => {
-      for await (const _ of client.stream('turn/events', await client.call('turn/start', { text: 'Stream' })));
+      for await (const _ of client.stream(
+        'turn/events',
+        await client.call('turn/start', { text: 'Stream' }),
+      ));
     },
   }
 }
@@ -69,10 +72,15 @@ async function measure({ cpu }, prepare) {
   return [times[0] ?? 0, median(times.slice(1)), median(used.slice(1))]
 }
 
-/** Waits for the server to have loaded a changed config. @param {Served} served */
+/** Waits until the server has not loaded a changed config for a while. @param {Served} served */
 async function settle({ client }) {
-  await new Promise((resolve) => setTimeout(resolve, 1000))
-  while (!(await client.call('protocol/hello').catch(() => false)));
+  const instance = async () => (await client.call('protocol/hello').catch(() => undefined))?.instance
+  for (let before = await instance(); ; ) {
+    await new Promise((resolve) => setTimeout(resolve, 1500))
+    const now = await instance()
+    if (now && now === before) return
+    before = now
+  }
 }
 
 /** @type {Map<string, number[]>} */
@@ -117,4 +125,6 @@ for (const kind of asked.homes) {
 const usual = (/** @type {[string, number[]]} */ [, figures]) => Number(figures.at(-2))
 printFigures(['first', '', 'CPU'], new Map([...rows].sort((one, other) => usual(other) - usual(one))))
 for (const [reason, pattern] of Object.entries(leftOut))
-  console.log(`\nNot timed, as they ${reason}: ${methods.filter((method) => pattern.test(method)).join(', ')}`)
+  console.log(
+    `\nNot timed, as they ${reason}: ${methods.filter((method) => pattern.test(method)).join(', ')}`,
+  )

@@ -1,5 +1,5 @@
 import { createParser } from 'eventsource-parser'
-import type { Meta, Methods, Streams } from './protocol.js'
+import type { Meta, Methods, Streams, Uploaded } from './protocol.js'
 import { accepted, RpcError, resultOf } from './rpc-error.js'
 
 /** Where a server is, and how to be let in. */
@@ -49,6 +49,11 @@ export interface Client {
     content: Blob | string,
     options?: CallOptions & { unique?: boolean },
   ): Promise<{ path: string }>
+  /** Puts up to 200 small files there in one request, and gives what came of each. */
+  uploadMany(
+    files: [path: string, content: Blob][],
+    options?: CallOptions & { unique?: boolean },
+  ): Promise<Uploaded[]>
   /** Gets a file, as bytes of no type. */
   download(path: string, options?: CallOptions): Promise<Blob>
   /** Makes a request to any route, with the token. */
@@ -89,7 +94,7 @@ export function createClient({ url, token, fetch: send = fetch }: ClientOptions)
     return request('/rpc', { method: 'POST', headers: { 'content-type': 'application/json' }, body, signal })
   }
 
-  function transfer(path: string, { signal, ...fields }: CallOptions, init?: RequestInit) {
+  function transfer(path: string | undefined, { signal, ...fields }: CallOptions, init?: RequestInit) {
     const given = Object.entries({ ...fields, path }).filter(([, value]) => value !== undefined)
     return request(`/files?${new URLSearchParams(given as [string, string][])}`, { ...init, signal })
   }
@@ -125,6 +130,11 @@ export function createClient({ url, token, fetch: send = fetch }: ClientOptions)
       resultOf(await (await post(method, params, options)).json()) as never,
     upload: async (path, body, options = {}) =>
       (await transfer(path, options, { method: 'PUT', body })).json() as Promise<{ path: string }>,
+    async uploadMany(files, options = {}) {
+      const body = new FormData()
+      for (const [path, content] of files) body.append(encodeURIComponent(path), content, 'file')
+      return (await transfer(undefined, options, { method: 'POST', body })).json() as Promise<Uploaded[]>
+    },
     download: async (path, options = {}) => (await transfer(path, options)).blob(),
   }
 }

@@ -38,7 +38,7 @@ export interface TurnAddress {
 
 /** What happens in a session. Give the last `cursor` as `after` to go on from there. */
 export type SessionEvent = { cursor?: string } & (
-  | /** Forget what was live, and read the messages anew. A running turn's events follow, from its `start`. */
+  | /** Forget what was live, and read the messages anew. If a client started the running turn, its events follow. */
   { type: 'sync'; running: boolean; turn?: string; wait?: Wait }
   /** A turn starts, or goes on after a wait. The events that follow stand for the messages from `position` on. */
   | { type: 'start'; turn: string; position: number; text?: string }
@@ -57,6 +57,9 @@ export interface FileEntry {
   path: string
   kind: 'file' | 'folder' | 'link'
 }
+
+/** Where an uploaded file went, or why it did not. */
+export type Uploaded = { path: string; error?: undefined } | { path?: undefined; error: Problem }
 
 /** A line of the log, with its secrets masked. */
 export interface LogLine {

@@ -1,4 +1,4 @@
-import { existsSync, readFileSync } from 'node:fs'
+import { existsSync, readdirSync, readFileSync, rmSync } from 'node:fs'
 import { join } from 'node:path'
 import { call } from '@hutch/testing'
 import { tempFolder } from '@hutch/testing/vitest'
@@ -150,6 +150,43 @@ test('a reload in mid-stream loses and repeats nothing, and a turn can be steere
   endless.release()
 })
 
+test("a terminal's turn is followed step by step, and is seen to end if its process dies", async (context) => {
+  const [story, endless] = [heldStep('Once upon ', 'a time.'), heldStep('', '')]
+  const { page, hutch, sees, visit } = await openConsole(context, {
+    scripts: { 'Tell a story': [call('list_dir', { path: '.' }), story.step], 'Go on': [endless.step] },
+  })
+  const { session } = await hutch.json('agent -m Hello')
+  await visit('Hello')
+  await sees('OK.')
+  const ask = (text) => hutch.start(['agent', '--resume', session, '-m', text], { input: '' })
+  ask('Tell a story')
+  for (const text of ['Tell a story', 'list_dir', 'Working…']) await sees(text)
+  story.release()
+  await sees('Once upon a time.')
+  await page.getByText('Working…').waitFor({ state: 'hidden' })
+
+  const terminal = ask('Go on')
+  await sees('Working…')
+  await terminal.stop('SIGKILL')
+  await page.getByText('Working…').waitFor({ state: 'hidden' })
+  endless.release()
+})
+
+test('a file that cannot be read keeps no other from being uploaded', async (context) => {
+  const { page, hutch, sees } = await openConsole(context)
+  const folder = tempFolder({ 'notes/a.txt': 'apples', 'notes/gone.txt': 'gone', 'notes/z.txt': 'zest' })
+  await sees('What shall we work on?')
+  // The console asks about the folder after the files are picked, and before it sends any.
+  await page.route('**/rpc', (route) => {
+    if (route.request().postData().includes('files/list'))
+      rmSync(join(folder, 'notes/gone.txt'), { force: true })
+    return route.continue()
+  })
+  await page.locator('input[webkitdirectory]').setInputFiles(join(folder, 'notes'))
+  await sees('1 of 3 files were not uploaded')
+  expect(readdirSync(join(hutch.home, 'workspace/uploads/notes'))).toEqual(['a.txt', 'z.txt'])
+})
+
 test('the keyboard completes commands, and changes to files can be read and taken back', async (context) => {
   const { page, hutch, sees, press, say } = await openConsole(context, {
     home: { 'workspace/plan.txt': 'Monday\n' },
@@ -173,6 +210,9 @@ test('the keyboard completes commands, and changes to files can be read and take
   await sees('Moved.')
   await page.getByRole('list', { name: 'Branches' }).getByText('Check the date').waitFor()
   await page.getByText('Working…').waitFor({ state: 'hidden' })
+  await page.evaluate(() => sessionStorage.clear())
+  await page.reload()
+  await page.getByRole('list', { name: 'Branches' }).getByText('Check the date').waitFor()
   await press('Changes')
   await page.locator('.hljs-addition', { hasText: '+Friday' }).waitFor()
   await press('Undo')

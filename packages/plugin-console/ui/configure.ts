@@ -10,9 +10,9 @@ const instance = async () => (await call<{ instance: string }>('protocol.hello')
 /** Runs an action that changes the config, and waits a while for the bot to load it. */
 export async function configure(action: string, input: object) {
   const before = await instance()
-  await call(action, input)
+  const { changed = true } = await call<{ changed?: boolean }>(action, input)
   const deadline = Date.now() + patienceMs
-  while ((await instance().catch(() => before)) === before) {
+  while (changed && (await instance().catch(() => before)) === before) {
     if (Date.now() > deadline) {
       toast(
         t(

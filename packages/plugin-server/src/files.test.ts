@@ -27,6 +27,21 @@ test('an uploaded folder can be listed, searched, read and downloaded', async ()
   await expect(owner.download('none')).rejects.toMatchObject({ status: 404 })
 })
 
+test('many files go in one request, and one that is refused leaves the others be', async () => {
+  const { owner, folder } = await served()
+  const names = ['a.txt', '深/"b" #1.txt', '100%22.txt', 'back\\slash', '../out.txt', 'a.txt']
+  const files = names.map((name) => [name, new Blob([`${name}\r\n`])])
+  const results = await owner.uploadMany(files, { unique: true })
+  expect(results.map(({ path, error }) => path ?? error.code).sort()).toEqual(
+    [...names.slice(0, 4), 'path_denied', 'a-2.txt'].sort(),
+  )
+  for (const name of names.slice(0, 4)) expect(readFileSync(join(folder, name), 'utf8')).toBe(`${name}\r\n`)
+  await expect(owner.uploadMany(Array(201).fill(files[0]))).rejects.toMatchObject({ status: 413 })
+  await expect(owner.request('/files', { method: 'POST', body: 'text' })).rejects.toMatchObject({
+    status: 400,
+  })
+})
+
 test('reading in parts splits no character, and bytes come as base64', async () => {
   const { owner } = await served()
   await owner.call('files/write', { path: 'a.txt', content: '\uFEFF一二三四😀' })

@@ -1,6 +1,7 @@
 import { createHash, randomBytes } from 'node:crypto'
+import { existsSync } from 'node:fs'
 import { link, mkdir, readFile, rm, writeFile } from 'node:fs/promises'
-import { join } from 'node:path'
+import { dirname, join } from 'node:path'
 import type { TokenInfo } from '@hutch/client'
 import { type Change, HutchError, isHutchError, newId, suggest } from '@hutch/core'
 import type { ServerContext } from './service.js'
@@ -22,14 +23,18 @@ export const digest = (text: string) => createHash('sha256').update(text).digest
 const newSecret = () => `hutch_${randomBytes(32).toString('base64url')}`
 
 /** Of two processes that start together, one makes the file, and the other reads it whole. */
-async function keptToken(home: string): Promise<string> {
-  const file = join(home, 'server-token')
+async function makeToken(file: string) {
   const draft = `${file}.${newId()}`
-  await mkdir(home, { recursive: true, mode: 0o700 })
+  await mkdir(dirname(file), { recursive: true, mode: 0o700 })
   await writeFile(draft, `${newSecret()}\n`, { mode: 0o600, flush: true })
   await link(draft, file)
     .catch((error) => error.code === 'EEXIST' || Promise.reject(error))
     .finally(() => rm(draft))
+}
+
+async function keptToken(home: string): Promise<string> {
+  const file = join(home, 'server-token')
+  if (!existsSync(file)) await makeToken(file)
   const token = (await readFile(file, 'utf8')).trim()
   if (token) return token
   throw new HutchError('config_invalid', `${file} is empty.`, { hint: 'Remove it, and a new token is made.' })

@@ -15,8 +15,6 @@ import { createStore } from '../store.js'
 import { type Row, rowsOf, withEvent } from './rows.js'
 
 const pageSize = 200
-/** The session stores no events, so the tab keeps the branch trees that it has seen. */
-const branchesKey = (session: string) => `hutch.branches.${session}`
 
 type Page = Omit<Methods['session/messages'][1], 'summary'> & Pick<State, 'summary'>
 
@@ -54,14 +52,16 @@ export class Conversation {
 
   constructor(session: string) {
     this.meta = { session }
-    this.#update({ branches: JSON.parse(sessionStorage.getItem(branchesKey(session)) ?? '[]') })
   }
 
   /** Takes in one event of the session. */
   async receive(event: SessionEvent) {
     const { rows = [], branches } = this.state.get()
     if (event.type === 'sync') {
+      const isKnown = this.state.get().rows !== undefined
       this.#update({ ...(await this.#latest()), running: event.running, wait: event.wait })
+      // Something has happened elsewhere, which the lists and the drawers may show too.
+      if (isKnown) void refresh()
     } else if (event.type === 'start') {
       this.#position = event.position
       const kept = rows.filter(({ position }) => position < event.position)
@@ -77,8 +77,6 @@ export class Conversation {
       if (notice) this.aside('notice', notice)
       // A turn that failed before it began has left nothing in the session.
       if (event.error && !this.state.get().error) this.aside('error', explain(event.error))
-      if (branches.length > 0)
-        sessionStorage.setItem(branchesKey(this.meta.session), JSON.stringify(branches))
       void refresh()
     } else if (event.type === 'subagent') {
       const known = branches.findIndex(({ id }) => id === event.id)
@@ -121,7 +119,11 @@ export class Conversation {
 
   /** The last page, after whatever was loaded before it and still joins on. */
   async #latest(): Promise<Partial<State>> {
-    const page = await this.#page({}).catch(() => undefined)
+    const [page, branches] = await Promise.all([
+      this.#page({}).catch(() => undefined),
+      // There is no such action while the subagent plugin is off.
+      call<SubagentEvent[]>('subagent.tree', { session: this.meta.session }).catch(() => []),
+    ])
     // The server has gone away. The stream will sync again once it is back.
     if (!page) return {}
     const joint = Math.max(
@@ -132,7 +134,7 @@ export class Conversation {
     const rows = [...rowsOf(this.#messages), ...this.#asides].sort(
       (one, other) => one.position - other.position,
     )
-    return { rows, earlier: page.earlier - joint, summary: page.summary, error: page.error }
+    return { rows, earlier: page.earlier - joint, summary: page.summary, error: page.error, branches }
   }
 
   async #page(range: { before?: number }): Promise<Page> {

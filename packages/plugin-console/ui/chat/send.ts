@@ -1,12 +1,17 @@
 import type { Methods } from '@hutch/client'
 import type { Approval, ModelChoice } from '@hutch/core'
 import { call, change } from '../actions.js'
+import { toast } from '../kit/toasts.js'
 import { t } from '../preferences.js'
 import { go } from '../route.js'
 import type { Conversation } from './conversation.js'
 
 /** Stops the turn that is running or waiting. */
-export const stop = ({ meta }: Conversation) => change('turn.interrupt', { session: meta.session })
+export async function stop({ meta, state }: Conversation) {
+  const { stopped } = await change<Methods['turn/interrupt'][1]>('turn.interrupt', { session: meta.session })
+  if (!stopped && state.get().running)
+    toast(t('This turn runs in a terminal. Stop it there.', '这一轮正在终端中运行，请在那里停止。'), true)
+}
 
 /** Answers the approval that the turn waits for. */
 export async function answer({ meta, state }: Conversation, approval: Approval) {

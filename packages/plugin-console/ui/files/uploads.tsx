@@ -3,17 +3,14 @@ import { fromEvent } from 'file-selector'
 import { FolderUp, Paperclip } from 'lucide-react'
 import { type DragEvent, useRef, useState } from 'react'
 import { call, refresh } from '../actions.js'
-import { client, online } from '../connection.js'
 import { explain } from '../format.js'
 import { Button } from '../kit/button.js'
 import { report, toast } from '../kit/toasts.js'
 import { t } from '../preferences.js'
+import { sendFiles } from './send-files.js'
 
 /** Uploads have a folder of their own, so that none can become a prompt file or a skill by its name. */
 const folder = 'uploads'
-const atOnce = 4
-/** Drawing the count after every file would take longer than sending it. */
-const progressMs = 250
 const mostFiles = 50_000
 /** The pictures of one message that the model is shown, as well as told of. */
 const mostPictureBytes = 5 * 2 ** 20
@@ -28,6 +25,9 @@ type Picked = File & { path?: string }
 
 const pathOf = (file: Picked) => (file.path || file.webkitRelativePath || file.name).replace(/^\.?\//, '')
 
+/** The folder that a file was picked with, if any. */
+const topOf = (file: Picked) => /^[^/]+(?=\/)/.exec(pathOf(file))?.[0]
+
 function pictureOf(file: File): Promise<Attachment['image']> {
   return new Promise((resolve, reject) => {
     const reader = new FileReader()
@@ -39,7 +39,7 @@ function pictureOf(file: File): Promise<Attachment['image']> {
 
 /** The folders that were uploaded before, and whose files the person wants replaced. */
 async function toReplace(files: Picked[], meta: Meta): Promise<Set<string | undefined>> {
-  const tops = new Set(files.map(pathOf).flatMap((path) => (path.includes('/') ? path.split('/', 1) : [])))
+  const tops = new Set(files.flatMap((file) => topOf(file) ?? []))
   const chosen = new Set<string | undefined>()
   for (const top of tops) {
     const exists = await call('files.list', { path: `${folder}/${top}`, limit: 1 }, meta).catch(() => false)
@@ -52,42 +52,27 @@ async function toReplace(files: Picked[], meta: Meta): Promise<Set<string | unde
   return chosen
 }
 
-/** Sends the files, a few at a time. One that fails does not hold up the rest, and none replaces a file unasked. */
+/** Uploads the files, and gives what the next message is to name. None replaces a file unasked. */
 async function uploadAll(files: Picked[], meta: Meta, onProgress: (more: number) => void) {
   const replaced = await toReplace(files, meta)
+  const outgoing = files.map((file) => ({
+    file,
+    path: `${folder}/${pathOf(file)}`,
+    unique: !replaced.has(topOf(file)),
+  }))
   const sent = new Map<string, Attachment>()
   const failures: string[] = []
-  const queue = files.values()
   let room = mostPictureBytes
-  let untold = 0
-  async function uploadOne(file: Picked) {
-    const [top, ...below] = pathOf(file).split('/')
-    const { path } = await client().upload(`${folder}/${pathOf(file)}`, file, {
-      ...meta,
-      unique: below.length === 0 || !replaced.has(top),
-    })
-    if (below.length > 0) return sent.set(`${top}/`, { path: `${folder}/${top}/` })
-    const isShown = /^image\/(png|jpeg|gif|webp)$/.test(file.type) && file.size <= room
-    if (isShown) room -= file.size
-    return sent.set(path, { path, image: isShown ? await pictureOf(file) : undefined })
-  }
-  async function work() {
-    for (const file of queue) {
-      const upload = online.get()
-        ? uploadOne(file)
-        : Promise.reject(t('Hutch is not running.', 'Hutch 未在运行。'))
-      await upload.catch((error) => failures.push(`${pathOf(file)}: ${explain(error)}`))
-      untold++
+  for (const [{ file }, { path, error }] of await sendFiles(outgoing, meta, onProgress)) {
+    const top = topOf(file)
+    if (error) failures.push(`${pathOf(file)}: ${explain(error)}`)
+    else if (top) sent.set(`${top}/`, { path: `${folder}/${top}/` })
+    else {
+      const isShown = /^image\/(png|jpeg|gif|webp)$/.test(file.type) && file.size <= room
+      if (isShown) room -= file.size
+      sent.set(path, { path, image: isShown ? await pictureOf(file) : undefined })
     }
   }
-  function tell() {
-    onProgress(untold)
-    untold = 0
-  }
-  const timer = setInterval(tell, progressMs)
-  await Promise.all(Array.from({ length: atOnce }, work))
-  clearInterval(timer)
-  tell()
   return { sent: [...sent.values()], failures }
 }
 

@@ -5,12 +5,17 @@ import { change, useAction } from '../actions.js'
 import { dateTime, duration } from '../format.js'
 import { Button } from '../kit/button.js'
 import { type Closable, Delete, FormDialog, Opener } from '../kit/dialog.js'
+import { Search } from '../kit/fields.js'
 import { Card, Empty, Loaded, Note, Page } from '../kit/layout.js'
 import { Markdown } from '../kit/markdown.js'
+import { Paged } from '../kit/paged.js'
 import { Status } from '../kit/status.js'
 import { t } from '../preferences.js'
 import { href } from '../route.js'
 import { ScheduleFields, useSchedule } from './schedule.js'
+
+/** So few are taken in at a glance, with no search. */
+const fewJobs = 5
 
 function JobDialog({ job, onClose }: Closable & { job?: JobView }) {
   const form = useSchedule(job)
@@ -118,6 +123,25 @@ function Job({ job }: { job: JobView }) {
   )
 }
 
+function JobList({ jobs }: { jobs: JobView[] }) {
+  const [query, setQuery] = useState('')
+  const wanted = query.trim().toLowerCase()
+  const found = jobs.filter(({ name, prompt }) => `${name}\n${prompt}`.toLowerCase().includes(wanted))
+  return (
+    <>
+      {(jobs.length > fewJobs || query) && (
+        <div className="row">
+          <Search label={t('Search jobs', '搜索任务')} value={query} onChange={setQuery} />
+        </div>
+      )}
+      {found.length === 0 && <Empty title={t('Nothing matches', '没有匹配的任务')} />}
+      <Paged items={found}>
+        {(shown) => shown.map((job) => <Job key={`${job.creator} ${job.name}`} job={job} />)}
+      </Paged>
+    </>
+  )
+}
+
 export function Jobs() {
   return (
     <Page
@@ -135,7 +159,7 @@ export function Jobs() {
       <Loaded of={useAction<JobView[]>('cron.list', {}, { every: 5000 })}>
         {(jobs) =>
           jobs.length > 0 ? (
-            jobs.map((job) => <Job key={`${job.creator} ${job.name}`} job={job} />)
+            <JobList jobs={jobs} />
           ) : (
             <Empty icon={CalendarClock} title={t('No jobs yet', '还没有定时任务')}>
               {t(

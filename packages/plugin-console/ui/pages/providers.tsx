@@ -42,10 +42,9 @@ function AddProvider({ taken, onClose }: Closable & { taken: Configured[] }) {
 function EditProvider({ provider, onClose }: Closable & { provider: Configured }) {
   const { name, baseURL, defaultModel, hasKey } = provider
   const { values, bind } = useFields({ apiKey: '', defaultModel: '', baseURL: '' })
-  async function save() {
-    for (const [field, value] of Object.entries(filled(values)))
-      await configure('config.set', { path: `providers.${name}.${field}`, value })
-  }
+  // In one change, or a new key would meanwhile be sent to the old address.
+  const save = () =>
+    configure('config.set', { path: `providers.${name}`, value: filled(values), merge: true })
   return (
     <FormDialog title={name} verb={t('Save', '保存')} onSubmit={save} onClose={onClose}>
       <p className="muted">{t('What you leave empty stays as it is.', '留空的项保持不变。')}</p>

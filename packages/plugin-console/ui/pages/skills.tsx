@@ -5,6 +5,7 @@ import { change, useAction } from '../actions.js'
 import { type Closable, Delete, FormDialog, Opener } from '../kit/dialog.js'
 import { Field, Search, useFields } from '../kit/fields.js'
 import { Badge, Card, Empty, Loaded, Page } from '../kit/layout.js'
+import { Paged } from '../kit/paged.js'
 import { Status } from '../kit/status.js'
 import { useSettled } from '../kit/use-settled.js'
 import { t } from '../preferences.js'
@@ -82,11 +83,15 @@ export function Skills() {
       <Loaded of={useAction<Listed[]>('skills.list', { query }, { keep: true })}>
         {(skills) =>
           skills.length > 0 ? (
-            <div className="cards">
-              {skills.map((skill) => (
-                <Skill key={skill.file ?? skill.name} skill={skill} />
-              ))}
-            </div>
+            <Paged items={skills}>
+              {(shown) => (
+                <div className="cards">
+                  {shown.map((skill) => (
+                    <Skill key={skill.file ?? skill.name} skill={skill} />
+                  ))}
+                </div>
+              )}
+            </Paged>
           ) : (
             <Empty icon={Sparkles} title={t('No skills found', '没有找到技能')}>
               {t('Add one from a git repository or a folder.', '可以从 Git 仓库或文件夹添加。')}

@@ -11,7 +11,7 @@ import { href, route } from '../route.js'
 import { useStore } from '../store.js'
 
 const pageSize = 50
-const every = 10_000
+const every = 3000
 
 function Link({
   id,
@@ -47,7 +47,7 @@ export function Sessions() {
   const answer = useAction<(SessionSummary & { excerpt?: string })[]>(
     query ? 'session.search' : 'session.list',
     query ? { ...common, query } : { ...common, archived: view === 'archived' },
-    { keep: true, every },
+    { keep: true, every: query ? undefined : every },
   )
   const { data: waiting = [] } = useAction<Methods['turn/waiting'][1]>('turn.waiting', {}, { every })
   const views = {

@@ -10,7 +10,7 @@ import { bodyOf, discard, jsonOf } from './body.js'
 import { Door, type Visit } from './door.js'
 import { eventStream, streaming } from './event-stream.js'
 import { findRoute, runRoute } from './routes.js'
-import { download, upload } from './transfer.js'
+import { download, upload, uploadMany } from './transfer.js'
 
 /** The HTTP handler. */
 export type App = ReturnType<typeof createApp>
@@ -109,14 +109,12 @@ export function createApp(runtime: Runtime) {
     return Response.json(await tokens.exchange(code))
   })
   app.post('/rpc', withToken(rpc))
-  app.get(
-    '/files',
-    withToken((request, visit) => download(runtime, request, visit)),
-  )
-  app.put(
-    '/files',
-    withToken((request, visit) => upload(runtime, request, visit)),
-  )
+  for (const [method, transfer] of Object.entries({ GET: download, PUT: upload, POST: uploadMany }))
+    app.on(
+      method,
+      '/files',
+      withToken((request, visit) => transfer(runtime, request, visit)),
+    )
   app.get(
     '/v1/models',
     withToken(async () => Response.json((await openai()).listModels(ctx.bot))),

@@ -17,6 +17,8 @@ export class Feed {
   /** The stretch that is running, and the one before it, by the place of their first event. */
   running: { turn: string; place: number } | undefined
   previous: { turn: string; place: number } | undefined
+  /** How long the log was when the last stretch ended. */
+  toldLength = 0
   readers = 0
   /** Stretches take turns here, so that each knows where in the log it starts. */
   queue: Promise<unknown> = Promise.resolve()

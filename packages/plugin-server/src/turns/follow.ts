@@ -1,10 +1,14 @@
-import type { SessionEvent, Streams } from '@hutch/client'
+import type { SessionEvent, Streams, TurnAddress } from '@hutch/client'
 import { type Caller, HutchError, type TurnResult, type Wait } from '@hutch/core'
 import { problemOf } from '../problem.js'
 import type { Runtime } from '../runtime.js'
+import { changeElsewhere, isBusy, type Seen } from './elsewhere.js'
 import type { Feed, KeptEvent } from './feed.js'
 
 type Asked = Streams['turn/events'][0]
+
+/** A client rejoins after this, and so finds the next server, or that the session is gone. */
+const cutShort = () => new HutchError('closed', 'The stream was cut short.', { hint: 'Join it again.' })
 
 /** A member learns that their turn waits. What the approver is shown, such as a diff, is not for them. */
 function shownWait(wait: Wait | undefined, { role }: Pick<Caller, 'role'>): Wait | undefined {
@@ -24,41 +28,62 @@ function shown({ ctx }: Runtime, event: KeptEvent, caller: Caller): SessionEvent
   return { ...rest, error: problemOf(thrown, caller.role, ctx.log) }
 }
 
-async function* read(
+/** A session's events. After a gap, or a change that was made elsewhere, the reader is told to read it anew. */
+async function* readSession(runtime: Runtime, feed: Feed, { session, after }: Asked, caller: Caller) {
+  const { sessions } = runtime.ctx.bot
+  const { journal } = feed
+  let seen: Seen = { length: feed.toldLength, busy: false }
+  for (let place = journal.placeOf(after); !journal.closed && !caller.signal.aborted; place = undefined) {
+    if (place === undefined) {
+      const log = await sessions.read(session)
+      seen = { length: log?.length ?? 0, busy: feed.pending.size === 0 && (await isBusy(sessions, log)) }
+      const running = seen.busy || feed.pending.size > 0
+      const wait = running ? undefined : shownWait(log?.open?.wait, caller)
+      const turn = feed.running?.turn ?? log?.open?.start.id
+      place = feed.running?.place ?? journal.next
+      yield { type: 'sync', running, turn, wait, cursor: journal.cursorAt(place) } as const
+    }
+    const outdated = new AbortController()
+    const stop = () => outdated.abort()
+    const signal = AbortSignal.any([caller.signal, outdated.signal])
+    // If the store fails, reading it anew gives the reader the cause.
+    changeElsewhere(sessions, { session, feed, seen }, signal).then(stop, stop)
+    try {
+      for await (const event of journal.read(place, signal)) yield shown(runtime, event, caller)
+    } finally {
+      stop()
+    }
+  }
+  throw cutShort()
+}
+
+/** One turn's events, up to its end or its next wait. */
+async function* readTurn(
   runtime: Runtime,
   feed: Feed,
-  { session, turn, after }: Asked,
+  asked: Asked & TurnAddress,
   caller: Caller,
 ): AsyncGenerator<SessionEvent | undefined, void, void> {
+  const { session, turn, after } = asked
   const { journal } = feed
   for (let place = journal.placeOf(after); !journal.closed && !caller.signal.aborted; place = undefined) {
-    if (place === undefined && turn === undefined) {
-      const open = (await runtime.ctx.bot.sessions.read(session))?.open
-      const running = feed.pending.size > 0
-      const wait = running ? undefined : shownWait(open?.wait, caller)
-      place = feed.running?.place ?? journal.next
-      const cursor = journal.cursorAt(place)
-      yield { type: 'sync', running, turn: feed.running?.turn ?? open?.start.id, wait, cursor } as const
-    }
     const isLost = place === undefined
-    place ??= feed.startOf(String(turn))
-    if (place === undefined || (turn !== undefined && place === journal.next && !feed.pending.has(turn))) {
-      const end = { type: 'end', turn: String(turn) } as const
-      const outcome = await runtime.turns.outcome({ session, turn: end.turn }).then(
+    place ??= feed.startOf(turn)
+    if (place === undefined || (place === journal.next && !feed.pending.has(turn))) {
+      const outcome = await runtime.turns.outcome({ session, turn }).then(
         (result) => ({ result }),
         (thrown) => ({ thrown }),
       )
-      return yield shown(runtime, { ...end, ...outcome }, caller)
+      return yield shown(runtime, { type: 'end', turn, ...outcome }, caller)
     }
     if (isLost && after !== undefined) yield { type: 'sync', running: true, turn } as const
     for await (const event of journal.read(place, caller.signal)) {
-      if (turn !== undefined && event.turn !== turn) continue
+      if (event.turn !== turn) continue
       yield shown(runtime, event, caller)
-      if (turn !== undefined && event.type === 'end') return
+      if (event.type === 'end') return
     }
   }
-  // A client rejoins after this, and so finds the next server, or that the session is gone.
-  throw new HutchError('closed', 'The stream was cut short.', { hint: 'Join it again.' })
+  throw cutShort()
 }
 
 /** The events of a session from now on, or those of one turn up to its end or its next wait. */
@@ -68,7 +93,12 @@ export async function follow(runtime: Runtime, asked: Asked, caller: Caller) {
     const feed = runtime.turns.feed(asked.session)
     feed.readers++
     try {
-      for await (const event of read(runtime, feed, asked, caller)) if (event) yield event
+      const { turn } = asked
+      const events =
+        turn === undefined
+          ? readSession(runtime, feed, asked, caller)
+          : readTurn(runtime, feed, { ...asked, turn }, caller)
+      for await (const event of events) if (event) yield event
     } finally {
       feed.readers--
       runtime.turns.release(asked.session, feed)

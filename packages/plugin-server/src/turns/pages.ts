@@ -14,7 +14,7 @@ export async function pageOf(
   caller: Caller,
 ): Promise<Page> {
   const log = await bot.sessions.find(session, caller)
-  const { length } = log
+  const { length, held } = log
   let kept = transcripts.get(log)
   const { user, role, audience } = caller
   // Each reader is shown their own copy, since a member's has passed `delivery`.
@@ -26,7 +26,8 @@ export async function pageOf(
       { user, role, audience },
     )
     kept = { length, reader, messages: shown.messages }
-    transcripts.set(log, kept)
+    // While a turn holds the session, its length counts entries that are not stored yet.
+    if (!held) transcripts.set(log, kept)
   }
   const { messages } = kept
   const end = messages.findLastIndex(({ position }) => position < before) + 1

@@ -268,6 +268,7 @@ export class Turns {
         this.#ctx.log.warn(`A turn's ticket was not updated: ${explain(error)}`),
       )
     }
+    feed.toldLength = (await this.#ctx.bot.sessions.read(session).catch(() => undefined))?.length ?? 0
     feed.end(turn, outcome)
     this.release(session, feed)
     if ('thrown' in outcome) throw outcome.thrown
