@@ -13,10 +13,14 @@ export async function passRecall<Item extends { id: string; text: string }>(
   const items = found.map(({ id, text }) => ({ id, text }))
   const verdict = await ctx.bot.hook('memoryRecall', { query, items }, scope)
   if (verdict.denied !== undefined) return []
+  const passed = verdict.value.items
+  const isAsFound = ({ id, text }: Item, index: number) =>
+    passed[index]?.id === id && passed[index].text === text
+  if (passed.length === found.length && found.every(isAsFound)) return [...found]
   // Two shelves can hold the same id.
   const byId = new Map<string, Item[]>()
   for (const item of found) byId.set(item.id, [...(byId.get(item.id) ?? []), item])
-  return verdict.value.items.flatMap(({ id, text }) => {
+  return passed.flatMap(({ id, text }) => {
     const item = byId.get(id)?.shift()
     return item ? [{ ...item, text }] : []
   })

@@ -4,36 +4,42 @@ import { transcriptOf } from './history.js'
 import { excerpt } from './print.js'
 import { screen } from './screen.js'
 
-// Sessions are indexed when somebody searches, so that turns cost nothing more.
+// Turns index nothing, so that they cost nothing more. A serving process takes the sessions that have gone quiet,
+// and a search takes whatever is left.
 
 const index = 'sessions'
 /** For each indexed session, in `order`, the time of its last change. */
 const table = 'sessions.indexed'
 /** Each transaction writes a row for each of its terms again, so fewer are quicker, but keep other writers waiting. */
-const batchTerms = 200_000
+const batchTerms = { search: 400_000, background: 2_000 }
 const latestCount = 200
 
-async function saidIn({ bot }: Context<'store'>, id: string, reader?: Caller): Promise<string[]> {
+async function saidIn({ bot }: Context<'store' | 'clock'>, id: string, reader?: Caller): Promise<string[]> {
   const said = transcriptOf(await bot.sessions.entries(id)).filter(
     (message) => message.role !== 'tool' && !('note' in message && message.note),
   )
   return (reader ? await screen(bot, reader, said) : said).map(({ text }) => text)
 }
 
-async function staleAmong({ services: { store } }: Context<'store'>, sessions: SessionSummary[]) {
+async function staleAmong({ services: { store } }: Context<'store' | 'clock'>, sessions: SessionSummary[]) {
   const ids = sessions.map(({ id }) => id)
   const indexed = new Map((await store.records.getMany(table, ids)).map(({ key, order }) => [key, order]))
   return sessions.filter(({ id, updated }) => indexed.get(id) !== updated)
 }
 
 /** The oldest go first, so that whatever is left after a crash is among the latest. */
-async function catchUp(ctx: Context<'store'>, caller: Caller, latestFirst: SessionSummary[]) {
+async function catchUp(
+  ctx: Context<'store' | 'clock'>,
+  caller: Pick<Caller, 'signal' | 'progress'>,
+  latestFirst: SessionSummary[],
+  mostTerms = batchTerms.search,
+) {
   const { store } = ctx.services
   const stale = (await staleAmong(ctx, latestFirst)).reverse()
   const changes: Change[] = []
   let termCount = 0
   for (const [done, { id, title, updated, audience: scope = '' }] of stale.entries()) {
-    if (termCount > batchTerms) {
+    if (termCount > mostTerms) {
       await store.commit(changes.splice(0))
       termCount = 0
       caller.signal.throwIfAborted()
@@ -54,7 +60,7 @@ async function catchUp(ctx: Context<'store'>, caller: Caller, latestFirst: Sessi
  * an audience are listed only if those may not be all that changed, or if some have never been indexed.
  */
 async function prepareIndex(
-  ctx: Context<'store'>,
+  ctx: Context<'store' | 'clock'>,
   caller: Caller,
   audience: Audience | undefined,
 ): Promise<string[]> {
@@ -72,6 +78,19 @@ async function prepareIndex(
   return [...new Set(all.map((session) => session.audience ?? ''))]
 }
 
+/** Indexes the sessions that have not changed since `before`, and drops any that was erased as it was being indexed. */
+export async function indexQuiet(ctx: Context<'store' | 'clock'>, before: number, signal: AbortSignal) {
+  const indexed = await ctx.services.store.records.list(table)
+  const sessions = await ctx.bot.sessions.list()
+  const ids = new Set(sessions.map(({ id }) => id))
+  await unindex(
+    ctx,
+    indexed.flatMap(({ key }) => (ids.has(key) ? [] : key)),
+  )
+  const quiet = sessions.filter(({ updated }) => updated < before)
+  await catchUp(ctx, { signal, progress() {} }, quiet, batchTerms.background)
+}
+
 /** The line that has the most of the query's terms. */
 function bestLine(texts: string[], terms: string[]): string {
   let best = { line: '', count: 0 }
@@ -86,7 +105,7 @@ function bestLine(texts: string[], terms: string[]): string {
 
 /** The sessions of an audience, or of all, that best match `query`. */
 export async function search(
-  ctx: Context<'store'>,
+  ctx: Context<'store' | 'clock'>,
   caller: Caller,
   audience: Audience | undefined,
   query: string,
@@ -108,7 +127,7 @@ export async function search(
 }
 
 /** Takes sessions out of the index. */
-export async function unindex({ services: { store } }: Context<'store'>, ids: string[]) {
+export async function unindex({ services: { store } }: Context<'store' | 'clock'>, ids: string[]) {
   const rows = await store.records.getMany(table, ids)
   const drop = ({ key }: { key: string }): Change[] => [
     { op: 'unindex', index, id: key },
@@ -118,7 +137,7 @@ export async function unindex({ services: { store } }: Context<'store'>, ids: st
 }
 
 /** Takes every shared session out of the index, since a user's turns may have been erased from any. */
-export async function unindexShared(ctx: Context<'store'>) {
+export async function unindexShared(ctx: Context<'store' | 'clock'>) {
   const rows = await ctx.services.store.records.list(table)
   await unindex(
     ctx,

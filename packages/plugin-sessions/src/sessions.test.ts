@@ -7,7 +7,7 @@ import openai from '@hutch/plugin-openai'
 import sessions from '@hutch/plugin-sessions'
 import store from '@hutch/plugin-store'
 import workspace from '@hutch/plugin-workspace'
-import { call } from '@hutch/testing'
+import { call, fakeClock } from '@hutch/testing'
 import { fakeOpenAI } from '@hutch/testing/openai'
 import { expectRecording, testBot } from '@hutch/testing/vitest'
 import fc from 'fast-check'
@@ -65,6 +65,19 @@ test('among many sessions, search finds every change, and an import that is olde
   expect((await found('walrus')).sort()).toEqual(['copy', 'old'])
   for (const session of ids.slice(0, 250)) await say('A heron', { session })
   expect(await found('heron')).toHaveLength(250)
+})
+
+test('a serving bot indexes the sessions that have gone quiet, so that a search need not', async () => {
+  const clock = fakeClock()
+  const { bot, say } = await start({ plugins: [clock] })
+  const indexed = () => bot.service('store').records.count('sessions.indexed')
+  await say('A walrus', { session: 'quiet' })
+  await clock.advance(24 * 3_600_000)
+  await say('An otter', { session: 'busy' })
+  await bot.serve()
+  await clock.advance(600_000)
+  await expect.poll(indexed).toBe(1)
+  expect(await bot.call('session.search', { query: 'walrus otter' })).toHaveLength(2)
 })
 
 test.each(['show', 'export', 'fork', 'rollback', 'archive', 'delete'])(
