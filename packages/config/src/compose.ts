@@ -6,17 +6,16 @@ import {
   isHutchError,
   type PluginInstance,
   type PluginLike,
-  type Schema,
   toInstances,
-  validate,
 } from '@hutch/core'
-import { agentSchema, type ConfigDocument, checked, type Settings } from './document.js'
+import { type AgentKeys, agentKeysOf, readAgent } from './agents.js'
+import type { ConfigDocument, Settings } from './document.js'
 import { dormant } from './dormant.js'
 import { checkSwitchedOff, type Entry, entriesOf } from './entries.js'
 import { secretsFile } from './environment.js'
 import type { Environment } from './files/variables.js'
 import { type Found, findPlugin, missingPlugin, type Places } from './find-plugin.js'
-import { fillSettings } from './settings.js'
+import { checkUnfilled, fillSettings } from './settings.js'
 
 /** What is wrong with one entry of a config. */
 export interface Problem {
@@ -58,12 +57,6 @@ function instantiate(exported: unknown, settings: unknown, { source, preset }: E
   } as PluginLike)
 }
 
-/** An entry that cannot be filled in is still checked for misspelt keys. */
-async function checkKeys(schema: Schema | undefined, written: Settings, source: string) {
-  const { problems } = schema ? await validate(schema, written, source) : {}
-  if (problems?.includes('Unknown key')) throw new HutchError('config_invalid', problems)
-}
-
 /** Keeps the agent's tools from reading the secrets, and from changing unasked the code that is run next time. */
 function shield(workspace: PluginInstance, { file, home }: Places, code: string[]): PluginInstance {
   const settings = (workspace.settings ?? {}) as Settings
@@ -72,6 +65,19 @@ function shield(workspace: PluginInstance, { file, home }: Places, code: string[
   const hidden = add(settings.hidden, file, secretsFile(home))
   const guarded = add(settings.protected, join(dirname(file), 'node_modules'), ...code)
   return { ...workspace, settings: { ...settings, hidden, protected: guarded } }
+}
+
+/** A starter's keys stay valid while it is off or broken. It is imported for them only if some key is unknown. */
+async function knownKeys(
+  { agents = [] }: ConfigDocument,
+  loaded: PluginInstance[],
+  { catalogue }: Places,
+): Promise<AgentKeys> {
+  const keys = agentKeysOf(loaded)
+  if (agents.flatMap(Object.keys).every((key) => Object.hasOwn(keys, key))) return keys
+  const starters = Object.values(catalogue).filter(({ kind }) => kind === 'starter')
+  const exported = await Promise.all(starters.map(async ({ load }) => (await load()).default))
+  return agentKeysOf([...toInstances(exported as PluginLike), ...loaded])
 }
 
 /** Loads the plugins that a config names, and gives each its settings. */
@@ -96,28 +102,21 @@ export async function compose(
       return instantiate(exported, fillSettings(settings, env, source, schemaOf), entry)
     } catch (error) {
       if (!isHutchError(error, 'variable_unset')) throw error
-      await checkKeys(schemaOf(settings), settings, source)
+      const [unfilled] = instantiate(exported, settings, entry)
+      await checkUnfilled(unfilled?.config, settings, source)
       if (kind === 'plugin') throw error
       problems.push({ source, error, dormant: true })
-      return [dormant(kind, String(settings.name), source, error)]
+      return [{ ...dormant(kind, String(settings.name), source, error), agentKeys: unfilled?.agentKeys }]
     }
   }
 
-  async function readAgent(written: Settings & { name: string }): Promise<Agent[]> {
+  async function agentOf(written: Settings & { name: string }, keys: AgentKeys): Promise<Agent[]> {
     const { name } = written
     const source = `agents.${name}`
-    const schema = agentSchema(written)
     try {
-      return [
-        await checked(
-          schema,
-          fillSettings(written, env, source, () => schema),
-          source,
-        ),
-      ]
+      return [await readAgent(written, keys, env)]
     } catch (error) {
       if (!isHutchError(error, 'variable_unset')) throw error
-      await checkKeys(schema, written, source)
       problems.push({ source, error, dormant: true })
       standIns.push(dormant('agent', name, source, error))
       // It keeps its chats, which would otherwise fall to an agent that was never meant for them.
@@ -131,8 +130,9 @@ export async function compose(
   }
   const entries = entriesOf(document, places, env)
   const loaded = await Promise.all(entries.map((entry) => load(entry).catch(noting(entry.source))))
+  const keys = await knownKeys(document, loaded.flat(), places)
   const agents = await Promise.all(
-    (document.agents ?? []).map((agent) => readAgent(agent).catch(noting(`agents.${agent.name}`))),
+    (document.agents ?? []).map((agent) => agentOf(agent, keys).catch(noting(`agents.${agent.name}`))),
   )
   try {
     checkSwitchedOff(document, places)

@@ -79,6 +79,13 @@ describe('reading', () => {
       { agents: [{ name: 'main', binding: { match: { channel: 'a', chatId: [] } } }] },
       'Did you mean "chatIds"?',
     ],
+    [
+      { agents: [{ name: 'main', binding: [{ match: { channel: 'a', acount: 'b' } }] }] },
+      'agents.main.binding.0.match.acount: Unknown key. Did you mean "account"?',
+    ],
+    [{ agents: [{ name: 'main', binding: { match: {} } }] }, 'agents.main.binding.match.channel: '],
+    [{ agents: [{ name: 'main', locale: 'fr' }] }, '"en"|"zh". It is "fr".'],
+    [{ agents: [{ name: 'main', heartbeat: { to: '${UNSET}', evry: '1h' } }] }, 'Did you mean "every"?'],
     [{ agents: [{ name: 'main', timeZone: 'Mars/Base' }] }, 'agents.main.timeZone: It is no time zone'],
     [{ channels: [{ name: 'lark', appId: 'a' }] }, 'Settings go under account.default.'],
     [{ plugins: { sandbx: false } }, 'Did you mean "sandbox"?'],
@@ -171,6 +178,27 @@ describe('plugins', () => {
     ])
   })
 
+  test("a plugin's own keys of an agent are checked, overridden and corrected like any other", async () => {
+    const source = `export default { name: 'jira', setup() {},
+      agentKeys: { jiraURL: { type: 'string' }, jiraBoard: () => ({ type: 'integer' }) } }`
+    const boot = (agent, env) => {
+      const config = { plugins: { './jira.mjs': {} }, agents: [{ name: 'main', ...agent }] }
+      return setUp(config, { files: { 'jira.mjs': source }, env }).boot()
+    }
+    const env = { BOARD: '7', HUTCH_AGENTS__MAIN__JIRA_URL: 'http://a' }
+    expect((await boot({ jiraBoard: '${BOARD}' }, env)).agents).toEqual([
+      { name: 'main', jiraBoard: 7, jiraURL: 'http://a' },
+    ])
+    await expect(boot({ jiraBord: 7 })).rejects.toThrow('jiraBord: Unknown key. Did you mean "jiraBoard"?')
+    await expect(boot({ jiraBoard: 'one' })).rejects.toThrow(/^agents.main.jiraBoard: .*"integer"/)
+  })
+
+  test('a starter plugin can be switched off while agents keep its keys', async () => {
+    const agents = [{ name: 'main', heartbeat: { every: '1h' } }]
+    const bot = await setUp({ agents, plugins: { cron: false } }).boot()
+    expect([bot.agents, bot.plugins.some(({ name }) => name === 'cron')]).toEqual([agents, false])
+  })
+
   test('an installed first-party plugin overrides the bundled one', async () => {
     const bot = await setUp({}, { files: installed('@hutch/plugin-sandbox', telling) }).boot()
     expect(await bot.call('tell.me')).toEqual({})
@@ -215,6 +243,7 @@ describe('plugins', () => {
       'syntax.mjs': 'export default {',
       'throws.mjs': 'export default { name: "throws", setup() { throw new Error("No.") } }',
       'needy.mjs': 'export default { name: "needy", needs: ["absent"], setup() {} }',
+      'late.mjs': 'export default { name: "late", setup: (ctx) => ctx.onReady(() => JSON.parse("{")) }',
       'old.mjs': 'export default { name: "old", api: 0, setup() {} }',
     }
     const names = [...Object.keys(files), 'telling.mjs'].map((name) => `./${name}`)

@@ -1,5 +1,4 @@
-import { type Agent, HutchError, type Schema, suggest, validate } from '@hutch/core'
-import * as z from 'zod'
+import { HutchError, type Schema, suggest, validate } from '@hutch/core'
 import { isRecord } from './files/jsonc.js'
 
 /** The keys of a config file. */
@@ -62,54 +61,6 @@ export function toDocument(parsed: Record<string, unknown>): ConfigDocument {
     checkEntries(channel.account, `${path}.account`)
   }
   return document
-}
-
-function isTimeZone(timeZone: string): boolean {
-  // Intl takes many milliseconds to load, and a name in the system's own table does not need it.
-  const listed = /^(UTC|[A-Z]\w+(\/[\w+-]+)+)$/.test(timeZone) && `/usr/share/zoneinfo/${timeZone}`
-  if (listed && process.getBuiltinModule('node:fs').existsSync(listed)) return true
-  try {
-    return Boolean(new Date(0).toLocaleDateString('en', { timeZone }))
-  } catch {
-    return false
-  }
-}
-
-const text = () => z.string().optional()
-const texts = () => z.array(z.string()).optional()
-const binding = () =>
-  z.strictObject({ match: z.strictObject({ channel: z.string(), account: text(), chatIds: texts() }) })
-
-/** Core's keys of an agent, then those that plugins own. */
-const agentFields: Record<string, (written: unknown) => z.ZodType> = {
-  name: () => z.string(),
-  provider: text,
-  model: text,
-  fallbacks: () => z.array(z.strictObject({ provider: text(), model: text() })),
-  instructions: text,
-  maxIteration: () => z.int().positive(),
-  tools: texts,
-  locale: () => z.enum(['en', 'zh']),
-  timeZone: () => z.string().refine(isTimeZone, 'It is no time zone. Use a name such as Asia/Shanghai'),
-  binding: (written) => (Array.isArray(written) ? z.array(binding()) : binding()),
-  sandbox: () =>
-    z.strictObject({
-      enabled: z.boolean().optional(),
-      readOnlyPaths: texts(),
-      readWritePaths: texts(),
-      env: z.union([z.record(z.string(), z.string()), z.array(z.string())]).optional(),
-    }),
-  heartbeat: () => z.strictObject({ every: text(), target: text(), to: text(), prompt: text() }),
-}
-
-/** The schema of an agent that has these keys. Only theirs are built. */
-export function agentSchema(agent: Settings): Schema<Agent> {
-  const keys = Object.keys(agent)
-  const known = keys.every((key) => Object.hasOwn(agentFields, key))
-  const fields = Object.entries(agentFields).filter(([key]) => !known || keys.includes(key))
-  return z.strictObject(
-    Object.fromEntries(fields.map(([key, field]) => [key, field(agent[key]).optional()])),
-  ) as never
 }
 
 /** A value that fits `schema`. An error names its place under `source`. */

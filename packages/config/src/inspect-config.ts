@@ -1,4 +1,12 @@
-import { type Bot, createBot, HutchError, type PluginInstance, suggest, untilAborted } from '@hutch/core'
+import {
+  type Bot,
+  type Context,
+  createBot,
+  HutchError,
+  type PluginInstance,
+  suggest,
+  untilAborted,
+} from '@hutch/core'
 import { type Composition, type Problem, toProblem } from './compose.js'
 import { type ConfigOptions, placesOf, readConfigText } from './config-file.js'
 import { checked } from './document.js'
@@ -28,12 +36,16 @@ async function inTime<Value>(work: Promise<Value> | Value, what: string): Promis
 /** Makes the bot again and again, each time without the plugin that failed. */
 async function boot({ plugins, agents, problems }: Composition, home: string): Promise<Bot> {
   let starting: PluginInstance | undefined
+  async function watch(plugin: PluginInstance, work: () => unknown) {
+    starting = plugin
+    await inTime(work(), 'Its setup')
+    starting = undefined
+  }
   const watched = plugins.map((plugin) => ({
     ...plugin,
-    async setup(ctx: never, config: never) {
-      starting = plugin
-      await inTime(plugin.setup(ctx, config), 'Its setup')
-      starting = undefined
+    setup(ctx: Context, config: never) {
+      const onReady = (check: () => unknown) => ctx.onReady(() => watch(plugin, check))
+      return watch(plugin, () => plugin.setup({ ...ctx, onReady } as never, config))
     },
   }))
   try {

@@ -1,4 +1,4 @@
-import { type Schema, toJsonSchema } from '@hutch/core'
+import { HutchError, type Schema, toJsonSchema, validate } from '@hutch/core'
 import { isRecord } from './files/jsonc.js'
 import { type Environment, expandVariables, referredTo } from './files/variables.js'
 import { plain } from './overrides.js'
@@ -13,7 +13,12 @@ interface Shape {
 
 const alternatives = (shape: Shape | undefined): Shape[] =>
   shape?.anyOf?.flatMap(alternatives) ?? [shape ?? {}]
-const isOverride = (value: unknown) => Boolean(referredTo(value)?.startsWith('HUTCH_'))
+
+/** A key as `known` spells it, if an override made it: `BASE_URL` cannot say that it is `baseURL`. */
+export function spelling(key: string, written: unknown, known: string[]): string {
+  const isOverride = referredTo(written)?.startsWith('HUTCH_')
+  return (isOverride && known.find((name) => plain(name) === plain(key))) || key
+}
 
 function typed(text: string, shapes: Shape[]): unknown {
   const types = shapes.flatMap(({ type }) => type ?? [])
@@ -36,9 +41,8 @@ function fit(written: unknown, value: unknown, shape: Shape | undefined): unknow
   const { properties = {}, additionalProperties } = shapes.find(({ type }) => type === 'object') ?? {}
   return Object.fromEntries(
     Object.entries(value).map(([key, item]) => {
-      const known =
-        isOverride(written[key]) && Object.keys(properties).find((name) => plain(name) === plain(key))
-      return [known || key, fit(written[key], item, properties[known || key] ?? additionalProperties)]
+      const known = spelling(key, written[key], Object.keys(properties))
+      return [known, fit(written[key], item, properties[known] ?? additionalProperties)]
     }),
   )
 }
@@ -65,4 +69,10 @@ export function fillSettings(
     // A schema with types that JSON lacks judges the text as it is.
     return filled
   }
+}
+
+/** Settings that cannot be filled in are still checked for misspelt keys. */
+export async function checkUnfilled(schema: Schema | undefined, written: unknown, source: string) {
+  const { problems } = schema ? await validate(schema, written, source) : {}
+  if (problems?.includes('Unknown key')) throw new HutchError('config_invalid', problems)
 }

@@ -20,11 +20,11 @@ export function imageType(bytes: Uint8Array): Image['mediaType'] | undefined {
 
 /** Checks a picture's real type and size. */
 export function toImage({ data }: ImageInput): Image {
-  const bytes = typeof data === 'string' ? Buffer.from(data, 'base64') : Buffer.from(data)
+  const bytes = typeof data === 'string' ? Buffer.from(data, 'base64') : Buffer.from(data ?? [])
   const mediaType = imageType(bytes)
   if (!mediaType) {
     throw new HutchError('image_invalid', 'The picture is not a PNG, JPEG, GIF or WebP file.', {
-      hint: 'Convert it to one of these.',
+      hint: 'Convert it to one of these, and give it as { data }, in bytes or base64.',
     })
   }
   if (bytes.length > maxImageBytes) {

@@ -15,6 +15,8 @@ export type Schema<Value = unknown> = StandardSchemaV1<unknown, Value> | JsonSch
 /** A valid value, or what is wrong with it. */
 export type Validation<Value> = { value: Value; problems?: undefined } | { problems: string }
 
+type Issue = StandardSchemaV1.Issue
+
 const converted = new WeakMap<object, JsonSchema>()
 const validators = new WeakMap<object, Validator>()
 
@@ -42,12 +44,16 @@ export function toJsonSchema(schema: Schema): JsonSchema {
 
 /** The keys that `schema` knows at `path`, so that a misspelt one can be corrected. */
 function keysAt(schema: Schema, path: readonly PropertyKey[]): string[] {
-  type Node = { properties?: Record<string, Node>; items?: Node; additionalProperties?: Node }
+  type Node = { properties?: Record<string, Node>; items?: Node; additionalProperties?: Node; anyOf?: Node[] }
+  const alternatives = (node: Node | undefined): Node[] => node?.anyOf?.flatMap(alternatives) ?? [node ?? {}]
   try {
-    let node = toJsonSchema(schema) as Node | undefined
-    for (const key of path)
-      node = node?.properties?.[String(key)] ?? node?.items ?? node?.additionalProperties
-    return Object.keys(node?.properties ?? {})
+    let nodes = alternatives(toJsonSchema(schema) as Node)
+    for (const key of path) {
+      nodes = nodes.flatMap((node) =>
+        alternatives(node.properties?.[String(key)] ?? node.items ?? node.additionalProperties),
+      )
+    }
+    return nodes.flatMap(({ properties = {} }) => Object.keys(properties))
   } catch {
     return []
   }
@@ -58,24 +64,46 @@ function locate(path: readonly PropertyKey[], problem: string): string {
   return path.length > 0 ? `${path.join('.')}: ${sentence}` : sentence
 }
 
-function describe(issue: StandardSchemaV1.Issue, schema: Schema, root: string[]): string[] {
-  const path = (issue.path ?? []).map((part) => (typeof part === 'object' ? part.key : part))
-  if (!('keys' in issue && Array.isArray(issue.keys))) return [locate([...root, ...path], issue.message)]
-  const known = keysAt(schema, path)
-  const advice = (key: string) => (known.length > 0 ? suggest(key, known) : 'Remove it.')
-  return issue.keys.map((key) => locate([...root, ...path, key], `Unknown key. ${advice(key)}`))
+/** Validators list the choices, and leave out the value that is none of them. */
+function withGiven(problem: string, whole: unknown, path: readonly PropertyKey[]): string {
+  const given = path.reduce((value, key) => (value as Record<PropertyKey, unknown> | undefined)?.[key], whole)
+  if (given === undefined || (typeof given === 'object' && given !== null)) return problem
+  const shown = typeof given === 'string' ? JSON.stringify(given.slice(0, 100)) : String(given)
+  return `${locate([], problem)} It is ${shown}.`
 }
 
-/** The first few issues that a Standard Schema found, as sentences. */
+/** zod says only "Invalid input" of a union. If one alternative alone has the value's type, its issues are meant. */
+function unfold(issue: Issue): Issue[] {
+  const { errors = [], path = [] } = issue as { errors?: (Issue & { code?: string })[][] } & Issue
+  const [meant, other] = errors.filter(([first]) => first?.code !== 'invalid_type' || first.path?.length)
+  if (!meant || other) return [issue]
+  return meant.flatMap((inner) => unfold({ ...inner, path: [...path, ...(inner.path ?? [])] }))
+}
+
+/** The first few issues that a Standard Schema found in `value`, as sentences. */
 export function problemsOf(
-  issues: readonly StandardSchemaV1.Issue[],
+  issues: readonly Issue[],
   schema: Schema,
+  value: unknown,
   root: string[] = [],
 ): string {
-  return issues
+  const sentences = issues
     .slice(0, 10)
-    .flatMap((issue) => describe(issue, schema, root))
-    .join(' ')
+    .flatMap(unfold)
+    .slice(0, 10)
+    .flatMap((issue) => {
+      const path = (issue.path ?? []).map((part) => (typeof part === 'object' ? part.key : part))
+      if ('keys' in issue && Array.isArray(issue.keys)) {
+        const known = keysAt(schema, path)
+        const advice = (key: string) => (known.length > 0 ? suggest(key, known) : 'Remove it.')
+        return issue.keys.map((key) => locate([...root, ...path, key], `Unknown key. ${advice(key)}`))
+      }
+      return locate(
+        [...root, ...path],
+        'values' in issue ? withGiven(issue.message, value, path) : issue.message,
+      )
+    })
+  return sentences.join(' ')
 }
 
 async function plainProblems(schema: JsonSchema, value: unknown, root: string[]): Promise<string[]> {
@@ -90,7 +118,12 @@ async function plainProblems(schema: JsonSchema, value: unknown, root: string[])
   const { errors } = validator.validate(JSON.parse(JSON.stringify(value ?? null)))
   return errors
     .filter(({ keyword }) => !['properties', 'items', '$ref', 'false'].includes(keyword))
-    .map((error) => locate([...root, ...error.instanceLocation.split('/').slice(1)], error.error))
+    .map(({ keyword, instanceLocation, error }) => {
+      const [, ...parts] = decodeURI(instanceLocation).split('/')
+      const path = parts.map((part) => part.replaceAll('~1', '/').replaceAll('~0', '~'))
+      const isChoice = keyword === 'enum' || keyword === 'const'
+      return locate([...root, ...path], isChoice ? withGiven(error, value, path) : error)
+    })
 }
 
 /** Checks `value` against any kind of schema. Each problem names its path, under `root` if there is one. */
@@ -107,5 +140,5 @@ export async function validate<Value>(
   }
   const result = await standard.validate(value)
   if (!result.issues) return { value: result.value }
-  return { problems: problemsOf(result.issues, schema, prefix) }
+  return { problems: problemsOf(result.issues, schema, value, prefix) }
 }

@@ -1,5 +1,6 @@
 import type { Agent, Asker, Audience, Scope } from './contracts/scope.js'
 import { HutchError } from './errors.js'
+import { notices } from './notices.js'
 import { suggest } from './suggest.js'
 
 /** The terminal's user, who is an owner. */
@@ -50,5 +51,8 @@ export function toScope(
   const agent = findAgent(agents, asker.agent)
   const { session, project, context, tags = {} } = asker
   const locale = asker.locale ?? agent.locale ?? 'en'
+  if (!Object.hasOwn(notices, locale)) {
+    throw new HutchError('input_invalid', `There is no locale "${locale}".`, { hint: 'Use "en" or "zh".' })
+  }
   return { user, role, audience, agent, session, project, locale, tags, signal, context }
 }

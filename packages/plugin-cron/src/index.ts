@@ -1,5 +1,6 @@
 import { definePlugin } from '@hutch/core'
 import { addActions } from './actions.js'
+import { agentKeys } from './agent-keys.js'
 import { type Desk, settingsSchema } from './desk.js'
 
 export type * from './views.js'
@@ -9,6 +10,7 @@ const text = { type: 'string' }
 /** Runs prompts on a schedule, and delivers what comes of them. */
 export default definePlugin({
   name: 'cron',
+  agentKeys,
   config: settingsSchema,
   needs: ['store', 'clock', 'gateway?', 'workspace?'],
   setup(ctx, settings) {

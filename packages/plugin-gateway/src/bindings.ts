@@ -1,5 +1,5 @@
 import { type Agent, HutchError, validate } from '@hutch/core'
-import * as z from 'zod'
+import { agentKeys } from './agent-keys.js'
 import type { Desk } from './desk.js'
 import type { Binding } from './service.js'
 
@@ -25,12 +25,7 @@ export function boundAgent(agents: readonly Agent[], channel: string, ids: strin
 
 /** Refuses a binding of the wrong shape, and warns of one that names no channel. */
 export async function checkBindings({ bot, log }: Desk) {
-  const match = {
-    channel: z.string(),
-    account: z.string().optional(),
-    chatIds: z.array(z.string()).optional(),
-  }
-  const schema = z.strictObject({ match: z.strictObject(match) })
+  const schema = agentKeys.binding()
   for (const agent of bot.agents) {
     for (const binding of bindingsOf(agent)) {
       const { problems } = await validate(schema, binding, `agents.${agent.name}.binding`)

@@ -1,5 +1,6 @@
 import { definePlugin } from '@hutch/core'
 import type {} from '@hutch/plugin-workspace'
+import { agentKeys } from './agent-keys.js'
 import type { Desk } from './desk.js'
 import type { Gateway, Receipt } from './service.js'
 import type { Station } from './serving/station.js'
@@ -14,6 +15,7 @@ export type * from './service.js'
 /** Connects chat channels to agents, and lets other plugins reach chats. */
 export default definePlugin({
   name: 'gateway',
+  agentKeys,
   config: settingsSchema,
   needs: ['store', 'clock', 'workspace?', 'dispatcher?'],
   provides: ['gateway'],

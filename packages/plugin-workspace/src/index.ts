@@ -1,5 +1,6 @@
 import { definePlugin } from '@hutch/core'
 import * as z from 'zod'
+import { agentKeys } from './agent-keys.js'
 import type { History } from './history/history.js'
 import { addHistoryActions, followTurns } from './history/index.js'
 import { type Layout, workspaceFolder } from './paths/layout.js'
@@ -19,6 +20,7 @@ const files = () => import('./files.js')
 /** The prompt files, the file tools with undo, and a folder for each audience behind one check on paths. */
 export default definePlugin({
   name: 'workspace',
+  agentKeys,
   config: z.strictObject({
     hidden: z.array(z.string()).default([]),
     protected: z.array(z.string()).default([]),

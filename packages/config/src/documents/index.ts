@@ -23,7 +23,7 @@ export function checkedDocument<Value extends object>(
     }
     const result = schema.safeParse(isObject ? content : stored)
     if (result.success) return result.data
-    const problem = `The document "${name}" is not valid. ${problemsOf(result.error.issues, schema)}`
+    const problem = `The document "${name}" is not valid. ${problemsOf(result.error.issues, schema, stored)}`
     throw new HutchError('document_invalid', problem, {
       hint: `Mend documents/${name}.json in the home folder. It has not been changed.`,
     })

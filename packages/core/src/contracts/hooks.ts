@@ -80,7 +80,7 @@ export interface Wrapped {
   turn: [Turn, TurnResult, Turn]
   /** Each attempt at a model call, side calls too. When `purpose` is `turn`, the scope is the `Turn`. */
   model: [ModelRequest, ModelReply, Scope]
-  /** Each call that has been let through. */
+  /** Each call that has been let through. It runs as it was approved, whatever is passed to `next`. */
   tool: [Call & { effect: Effect }, Outcome, Turn]
 }
 

@@ -98,6 +98,8 @@ export interface Plugin<
   api?: number
   /** The schema of its settings. */
   config?: Schema<Config>
+  /** The keys that it adds to an agent in a config file, each with its schema or a function that makes one. */
+  agentKeys?: Record<string, Schema | (() => Schema)>
   needs?: readonly Needs[]
   provides?: readonly Provides[]
   setup(ctx: Context<Needs, Provides>, config: Config): unknown

@@ -9,7 +9,7 @@ export type Locale = 'en' | 'zh'
 /** Who sees a session, and so which memory and files are in view: one person, or a group. */
 export type Audience = `person:${string}` | `group:${string}`
 
-/** One assistant. Plugins add their own settings by augmenting this interface. */
+/** One assistant. A plugin adds settings by augmenting this interface, and names them in its `agentKeys`. */
 export interface Agent {
   name: string
   /** The first provider by default. */

@@ -62,7 +62,7 @@ export interface Decision extends Approval {
 
 /** A result with pictures, or one that reports a failure. Build it with `toolOutput`. */
 export interface ToolOutput {
-  text: string
+  text?: string
   images?: ImageInput[]
   isError?: boolean
 }

@@ -1,12 +1,10 @@
-import { AsyncParallelHook, AsyncSeriesBailHook, AsyncSeriesWaterfallHook } from 'tapable'
-import { untilAborted } from '../abort.js'
 import type { Delivery, HookName, Hooks, TapOptions, Verdict, Wrapped, Wrapper } from '../contracts/hooks.js'
 import type { Undo } from '../contracts/plugin.js'
 import type { Scope } from '../contracts/scope.js'
 import type { Logger } from '../contracts/services.js'
-import { explain, HutchError } from '../errors.js'
-import { notices } from '../notices.js'
+import { HutchError } from '../errors.js'
 import { suggest } from '../suggest.js'
+import type { Dispatch } from './dispatch.js'
 
 /** Every hook, and whether it can change or deny anything. */
 const decides: Record<HookName, boolean> = {
@@ -35,81 +33,17 @@ export interface HookTap extends TapOptions {
   run(value: never, turn: never): unknown
 }
 
-type Dispatch = (value: object, scope: Scope) => Promise<Verdict<object>>
-type Arguments = [value: object, scope: Scope]
+let dispatching: typeof import('./dispatch.js') | undefined
 
-async function callTap(tap: HookTap, value: object, scope: Scope): Promise<unknown> {
-  const { timeoutMs = 10_000 } = tap
-  let timer: NodeJS.Timeout | undefined
-  try {
-    const result = tap.run(value as never, scope as never)
-    if (!(result instanceof Promise)) return result
-    const overdue = new Promise((_, reject) => {
-      timer = setTimeout(() => reject(new Error(`It took more than ${timeoutMs} ms.`)), timeoutMs)
-    })
-    const timed = Promise.race([result, overdue])
-    // The hooks that close a stopped turn still get their time.
-    return await (scope.signal.aborted ? timed : untilAborted(timed, scope.signal))
-  } catch (cause) {
-    const problem = `The plugin "${tap.plugin}" failed in ${tap.hook}: ${explain(cause)}`
-    throw new HutchError('hook_failed', problem, { cause })
-  } finally {
-    clearTimeout(timer)
-  }
-}
-
-function transformed(tap: HookTap, value: object, change: unknown): object {
-  if (change === undefined || change === null) return value
-  if (typeof change === 'object') return { ...value, ...change }
-  // Ignoring it could let through the very text that the plugin meant to replace.
-  const problem = `The plugin "${tap.plugin}" returned a ${typeof change} from ${tap.hook}.`
-  throw new HutchError('hook_failed', problem, {
-    hint: 'Return the fields to change, such as { text }, or nothing.',
-  })
-}
-
-/** tapable cannot remove a tap, so a hook is built again from the list whenever that changes. */
+/** tapable is loaded for the first hook that has taps, so that a bot with none starts without it. */
 function compile(taps: HookTap[], log: () => Logger): Dispatch {
-  const transforms = new AsyncSeriesWaterfallHook<Arguments>(['value', 'scope'])
-  const guards = new AsyncSeriesBailHook<Arguments, string | undefined>(['value', 'scope'])
-  const observers = new AsyncParallelHook<Arguments>(['value', 'scope'])
-  const report = (error: unknown, scope: Scope) => {
-    if (!scope.signal.aborted) log().warn(explain(error))
+  let dispatch = dispatching?.compile(taps, log)
+  async function first(value: object, scope: Scope) {
+    dispatching = await import('./dispatch.js')
+    dispatch ??= dispatching.compile(taps, log)
+    return dispatch(value, scope)
   }
-  for (const tap of taps) {
-    if (tap.stage === 'on') {
-      transforms.tapPromise(tap.plugin, async (value, scope) =>
-        transformed(tap, value, await callTap(tap, value, scope)),
-      )
-    } else if (tap.stage === 'guard') {
-      guards.tapPromise(tap.plugin, async (value, scope) => {
-        const reason = await callTap(tap, value, scope)
-        if (!reason) return undefined
-        return typeof reason === 'string' ? reason : `The plugin "${tap.plugin}" refused it.`
-      })
-    } else {
-      observers.tapPromise(tap.plugin, async (value, scope) => {
-        await callTap(tap, value, scope).catch((error) => report(error, scope))
-      })
-    }
-  }
-  return async (given, scope) => {
-    const stoppedBefore = scope.signal.aborted
-    try {
-      const value = transforms.isUsed() ? await transforms.promise(given, scope) : given
-      const denied = guards.isUsed() && (await guards.promise(value, scope))
-      if (denied) return { denied }
-      if (observers.isUsed()) await observers.promise(value, scope)
-      return { value }
-    } catch (error) {
-      // Being stopped is no verdict.
-      if (!stoppedBefore) scope.signal.throwIfAborted()
-      report(error, scope)
-      // The cause may tell of the owner's set-up.
-      const alone = scope.role === 'owner' && scope.audience === `person:${scope.user}`
-      return { denied: alone ? explain(error) : notices[scope.locale].checkFailed }
-    }
-  }
+  return (value, scope) => (dispatch ?? first)(value, scope)
 }
 
 function checkName(name: string, known: object, what: string) {

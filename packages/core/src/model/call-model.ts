@@ -1,6 +1,6 @@
 import { sleep, untilAborted } from '../abort.js'
 import type { ModelChoice } from '../contracts/message.js'
-import type { Delta, ModelReply, ModelRequest } from '../contracts/provider.js'
+import { type Delta, type ModelReply, type ModelRequest, noUsage } from '../contracts/provider.js'
 import type { Scope } from '../contracts/scope.js'
 import { HutchError, isHutchError } from '../errors.js'
 import type { Host } from '../host/host.js'
@@ -28,6 +28,15 @@ export interface ModelCall {
   dropImages?(): boolean
 }
 
+/** Plain JavaScript may leave these out. The log counts a step by its usage, so without one a turn would never end. */
+function withDefaults({ message, finish, usage }: ModelReply): ModelReply {
+  return {
+    message: { ...message, text: message.text ?? '' },
+    finish: finish ?? 'stop',
+    usage: { ...noUsage, ...usage },
+  }
+}
+
 async function attempt(
   host: Host,
   { scope, build, shown }: ModelCall,
@@ -40,7 +49,7 @@ async function attempt(
   scope.signal.throwIfAborted()
   if (verdict.denied !== undefined) throw new HutchError('denied', verdict.denied)
 
-  const reply = await host.hooks.around('model', verdict.value, scope, async (request) => {
+  const wrapped = await host.hooks.around('model', verdict.value, scope, async (request) => {
     const provider = findProvider(host.registry, request.provider)
     const { signal } = scope
     let live = true
@@ -51,11 +60,9 @@ async function attempt(
     }
     try {
       const whole = { ...request, messages: pairCalls(request.messages) }
-      const answer = await untilAborted(provider.complete(whole, { signal, emit }), signal)
-      return {
-        ...answer,
-        message: { ...answer.message, by: { provider: provider.name, model: request.model } },
-      }
+      const answer = withDefaults(await untilAborted(provider.complete(whole, { signal, emit }), signal))
+      answer.message.by = { provider: provider.name, model: request.model }
+      return answer
     } catch (error) {
       if (begun && isHutchError(error)) error.midAnswer = true
       throw error
@@ -63,7 +70,9 @@ async function attempt(
       live = false
     }
   })
-  return shown ? { ...reply, message: { ...reply.message, text: shown.end(reply.message.text) } } : reply
+  const reply = withDefaults(wrapped)
+  if (shown) reply.message.text = shown.end(reply.message.text)
+  return reply
 }
 
 async function withRetries(host: Host, call: ModelCall, choice: ModelChoice): Promise<ModelReply> {

@@ -192,3 +192,19 @@ test('an imported message whose words are under another key is refused, not drop
   ]
   await expect(bot.call('session.import', { messages })).rejects.toThrow(/messages.0.*no `content`/)
 })
+
+test('idle sessions leave memory by all that they hold, the arguments of calls included', async () => {
+  const store = createMemoryStore()
+  const rereads = []
+  const read = (log, range) => {
+    if (range.from === 0) rereads.push(log)
+    return store.logs.read(log, range)
+  }
+  const { say } = await testBot({
+    plugins: [using({ ...store, logs: { ...store.logs, read } })],
+    script: ({ messages }) =>
+      messages.length === 1 ? call('write_file', { content: 'x'.repeat(9_000_000) }) : 'Done.',
+  })
+  for (const session of ['a', 'b', 'b', 'a']) await say('Write', { session })
+  expect(rereads).toEqual(['session:a', 'session:b', 'session:a'])
+})

@@ -32,8 +32,12 @@ export interface OpenTurn {
   answers: { wait: Wait; value: unknown; by: string; at: number }[]
 }
 
-const weigh = (message: Message) =>
-  200 + message.text.length + (('images' in message && message.images?.[0]?.data.length) || 0)
+/** Roughly the characters that a value takes in memory. */
+function weigh(value: unknown): number {
+  if (typeof value === 'string') return value.length
+  if (typeof value !== 'object' || value === null) return 8
+  return Object.values(value).reduce<number>((sum, inner) => sum + weigh(inner), 100)
+}
 
 /** What follows from a log. It is brought up to date entry by entry, so that a step costs what it adds. */
 export class SessionView {
@@ -188,7 +192,7 @@ export class SessionView {
   #show(messages: Message[], positions: number[]) {
     this.messages = messages
     this.positions = positions
-    this.weight = messages.reduce((sum, message) => sum + weigh(message), 0)
+    this.weight = weigh(messages)
   }
 }
 

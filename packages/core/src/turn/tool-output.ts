@@ -15,6 +15,6 @@ export function toOutcome(value: unknown): Outcome {
   if (typeof value !== 'object' || value === null || !(brand in value)) {
     return { text: JSON.stringify(value) ?? '', isError: false }
   }
-  const { text, images, isError = false } = value as unknown as ToolOutput
+  const { text = '', images, isError = false } = value as unknown as ToolOutput
   return { text, images: images?.map(toImage), isError }
 }

@@ -142,7 +142,11 @@ export class Turns {
     const { start } = log.open as OpenTurn
     const asker = { ...start, audience: log.audience, context: options.context }
     const usual = toScope(this.#agents, asker, flight.signal)
-    const scope = start.overrides ? { ...usual, agent: { ...usual.agent, ...start.overrides } } : usual
+    // An override that is undefined must not lift one of the agent's limits.
+    const changes = Object.entries(start.overrides ?? {}).filter(([, value]) => value !== undefined)
+    const scope = start.overrides
+      ? { ...usual, agent: { ...usual.agent, ...Object.fromEntries(changes) } }
+      : usual
     flight.start = start
     this.#running.set(log.id, flight)
     const run = createRun(this.#host, scope, log, flight, options.approve ?? this.#approve)
