@@ -34,14 +34,14 @@ function lightImports(graph, entry) {
     [...staticClosure(graph, target)]
       .filter((file) => !loaded.has(file))
       .reduce((sum, file) => sum + (sizes.get(file)?.bytesInOutput ?? 0), 0)
+  // The starter plugins tap hooks, so every turn needs the part of core that a library may do without.
+  const isLight = (/** @type {string} */ target) =>
+    target.startsWith('packages/core/') || addedBytes(target) <= lightBytes
   return new Map(
     Object.entries(graph.inputs).map(([file, { imports }]) => [
       file,
       imports
-        .filter(
-          ({ kind, external, path }) =>
-            kind === 'dynamic-import' && !external && addedBytes(path) <= lightBytes,
-        )
+        .filter(({ kind, external, path }) => kind === 'dynamic-import' && !external && isLight(path))
         .map(({ original }) => original),
     ]),
   )
