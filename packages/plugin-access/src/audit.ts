@@ -102,7 +102,10 @@ export function createAudit({ ctx, config }: Setup) {
         order,
         value,
       })
-      await store.commit(rows.filter(({ value }) => value.user === (user ?? value.user)).map(blanked))
+      const telling = rows.filter(
+        ({ value }) => (value.args ?? value.reason) && value.user === (user ?? value.user),
+      )
+      if (telling.length > 0) await store.commit(telling.map(blanked))
     },
   }
 }

@@ -10,8 +10,12 @@ const en = {
   buttons: { person: 'Let them in', group: 'Let the whole group in', deny: 'Ignore' },
   approved: (who: string) => `Let in: ${who}.`,
   denied: (who: string) => `Ignored: ${who}.`,
+  removed: (who: string) => `Removed ${who}.`,
+  stillConfigured: 'The config still lets them in: see its `owners` and `allowFrom`.',
+  unreadable: (why: string) =>
+    `The list of people could not be read, so changes to it have no effect. ${why}`,
   welcome: 'You have been let in. Please send your message again.',
-  claimed: "You now own this bot, and this chat shares the terminal's memory and files.",
+  claimed: "You now own this bot, and your private chat with it shares the terminal's memory and files.",
   badClaim: 'That code is wrong, used or out of date. Run `hutch access claim` for a new one.',
   tooFast: (seconds: number) =>
     `That is too many messages at once. I haven't read that one, and will skip others for ${seconds} seconds. Please send them again then.`,
@@ -27,8 +31,11 @@ const zh: typeof en = {
   buttons: { person: '允许此人', group: '允许整个群', deny: '忽略' },
   approved: (who) => `已允许：${who}。`,
   denied: (who) => `已忽略：${who}。`,
+  removed: (who) => `已移除 ${who}。`,
+  stillConfigured: '但配置仍然允许其使用，请检查其中的 `owners` 和 `allowFrom`。',
+  unreadable: (why) => `无法读取人员名单，对它的修改不会生效。${why}`,
   welcome: '已为你开通，请重新发送你的消息。',
-  claimed: '你现在是这个机器人的所有者，此对话与终端共用记忆和文件。',
+  claimed: '你现在是这个机器人的所有者，你与它的私聊与终端共用记忆和文件。',
   badClaim: '认领码错误、已使用或已过期。请运行 `hutch access claim` 获取新的认领码。',
   tooFast: (seconds) => `消息太频繁了。这条消息没有处理，接下来 ${seconds} 秒内的消息也会跳过，请稍后重发。`,
 }

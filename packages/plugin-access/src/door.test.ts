@@ -116,3 +116,53 @@ test('a flood of strangers sends the owner only so many cards', async () => {
   expect(fake.texts('dm-boss')).toHaveLength(21)
   expect(await bot.call('access.list')).toHaveLength(26)
 })
+
+test('without pairing, a stranger gets no answer, not even to a wrong claim', async () => {
+  const { fake, ask } = await start({ config: { pairing: false } })
+  for (const text of ['Hi', '/claim AAAABBBBCCCCDDDD']) await fake.say('new', text)
+  expect(await ask('boss', 'Hi')).toBe('Hello.')
+  expect(fake.posted).toHaveLength(1)
+})
+
+test('a store that fails once does not shut everybody out for good', async () => {
+  const { bot, fake, ask } = await start()
+  await bot.call('access.allow', { kind: 'user', id: 'a' })
+  vi.spyOn(bot.service('store').documents, 'read').mockRejectedValueOnce(new Error('The database is away.'))
+  await expect(fake.say('a', 'Hi')).rejects.toThrow('away')
+  expect(await ask('a', 'Hi')).toBe('Hello.')
+})
+
+test('a list of people that is broken by hand loses no message, and the owners are told', async () => {
+  const { bot, ask, shows } = await start()
+  const { documents } = bot.service('store')
+  await documents.update('people', () => ({ admitted: [{ channel: 'fake', kind: 'user', id: 'a' }] }))
+  expect(await ask('a', 'Hi')).toBe('Hello.')
+  await documents.update('people', () => ({ admitted: [{ channel: 'fake', kind: 'usr', id: 'b' }] }))
+  expect(await ask('a', 'Hi')).toBe('Hello.')
+  await shows('dm-boss', 'documents/people.json')
+  await expect(bot.call('access.list')).rejects.toMatchObject({ code: 'document_invalid' })
+})
+
+test('somebody whom the config still admits is not said to be shut out', async () => {
+  const { ask } = await start({ allowFrom: ['a'] })
+  for (const id of ['a', 'b']) await ask('boss', `/access allow user ${id}`)
+  expect(await ask('boss', '/access remove a')).toContain('The config still lets them in')
+  expect(await ask('boss', '/access remove fake:default:b')).toBe('Removed b.')
+})
+
+test('a mention is not taken for an id', async () => {
+  const { ask } = await start()
+  expect(await ask('boss', '/access allow user @Max')).toContain('not a name')
+})
+
+test("erasing a user drops their request and their name, and doesn't shut them out", async () => {
+  const { bot, ask } = await start()
+  const named = (id) => ({ sender: { id, name: 'Maximilian' } })
+  await bot.call('access.approve', { code: codeIn(await ask('a', 'Hi', named('a'))) })
+  await ask('b', 'Hi', named('b'))
+  for (const id of ['a', 'b']) await bot.hook('userErase', { user: `fake:default:${id}` }, bot.scope())
+  expect((await bot.call('access.list')).map(({ id, name }) => [id, name])).toEqual([
+    ['boss', undefined],
+    ['a', undefined],
+  ])
+})

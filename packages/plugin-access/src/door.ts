@@ -1,10 +1,10 @@
+import { createRateLimit } from '@hutch/commands'
 import type { Finding } from '@hutch/core'
 import type { Admission } from '@hutch/plugin-gateway'
 import { createClaims } from './claim.js'
 import { notices } from './door-notices.js'
 import { createPairing } from './pairing.js'
 import { createPeople } from './people.js'
-import { createRateLimit } from './rate-limit.js'
 import type { Setup } from './settings.js'
 
 /** All that decides who is let in from a channel. */
@@ -13,20 +13,24 @@ export function createDoor(setup: Setup) {
   const people = createPeople(setup)
   const pairing = createPairing(setup, people)
   const claims = createClaims(setup, people)
-  const senderLimit = createRateLimit(ctx.services.clock, config.messagesPerMinute || Infinity)
-  const strangerLimit = createRateLimit(ctx.services.clock, 1)
+  const count = createRateLimit(ctx.services.clock)
+  const limit = config.messagesPerMinute || Infinity
 
   const admit: NonNullable<Admission['admit']> = async (arrival, entrance) => {
     const say = notices[arrival.locale]
     const sender = `${arrival.channel.name}:${arrival.sender.id}`
     // Commands are counted apart, so that /stop still works for somebody who has said too much.
-    const over = entrance.standing?.role !== 'owner' && senderLimit(`${sender} ${arrival.command}`)
-    if (over) return over.first && entrance.standing ? { reply: say.tooFast(over.seconds) } : {}
+    const over = entrance.standing?.role !== 'owner' && count(`${sender} ${arrival.command}`, limit)
+    if (over)
+      return over.first && entrance.standing
+        ? { reply: say.tooFast(Math.ceil(over.retryAfterMs / 1000)) }
+        : {}
 
     const code = /^\s*\/claim\s+(.{1,60})$/is.exec(arrival.text)?.[1]
-    if (code) return { reply: (await claims.redeem(arrival, code)) ? say.claimed : say.badClaim }
+    if (code && (await claims.redeem(arrival, code))) return { reply: say.claimed }
+    if (code) return config.pairing || entrance.standing ? { reply: say.badClaim } : {}
     if (entrance.standing) return entrance
-    if (strangerLimit(sender)) return {}
+    if (count(`${sender} stranger`, 1)) return {}
     return { reply: config.pairing ? await pairing.greet(arrival, arrival.locale) : undefined }
   }
 
@@ -41,7 +45,12 @@ export function createDoor(setup: Setup) {
     return findings
   }
 
-  return { people, pairing, claims, admit, findOwnerless }
+  async function erase(user: string) {
+    await pairing.erase(user)
+    await people.dropName(user)
+  }
+
+  return { people, pairing, claims, admit, erase, findOwnerless }
 }
 
 /** All that decides who is let in from a channel. */

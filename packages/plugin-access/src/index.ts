@@ -28,6 +28,10 @@ export default definePlugin({
       if (decision.remember) await (await policy()).remember(setup, decision, turn)
     })
     ctx.on('userErase', async ({ user }) => (await policy()).dropGrants(setup, user))
+    ctx.register('check', {
+      name: 'permissions',
+      run: async () => (await import('./permissions.js')).findSlips(setup),
+    })
     keepAudit(setup, audit)
     addToolActions(setup, audit)
 
@@ -54,6 +58,7 @@ export default definePlugin({
     ctx.serve(async () => {
       for (const { text, fix } of await (await door()).findOwnerless()) ctx.log.warn(`${text} ${fix}`)
     })
+    ctx.on('userErase', async ({ user }) => (await door()).erase(user))
     addPeopleActions(setup, door)
   },
 })

@@ -126,6 +126,8 @@ export function createPairing({ ctx }: Setup, people: People) {
       return entry
     },
 
+    erase: (user: string) => store.commit([{ op: 'delete', table, key: user }]),
+
     /** They get no answer, and owners no card, until their code would have expired. */
     async deny(code: string) {
       const { key, order, value } = await find(code)

@@ -30,6 +30,14 @@ export function addPeopleActions({ ctx }: Setup, door: () => Promise<Door>) {
     })
   }
 
+  function isConfigured({ channel, kind, id }: Admitted): boolean {
+    const { owners = [], allowFrom = [] } =
+      ctx.bot.list('channel').find(({ name }) => name === channel)?.settings ?? {}
+    return [...owners, ...allowFrom].some(
+      (listed) => listed === '*' || listed === (kind === 'tenant' ? `tenant:${id}` : id),
+    )
+  }
+
   ctx.action({
     name: 'access.list',
     description: 'List who has been let in, and who is asking',
@@ -107,8 +115,8 @@ export function addPeopleActions({ ctx }: Setup, door: () => Promise<Door>) {
         kind: z.enum(['user', 'group', 'tenant']),
         id: z
           .string()
-          .min(1)
           .max(200)
+          .regex(/^[^@\s]+$/, 'Give an id, not a name. Or have them write to the bot, and approve their code')
           .optional()
           .describe('In a chat, this group or your own tenant by default'),
         channel: z.string().optional().describe('Needed where there are several'),
@@ -141,12 +149,17 @@ export function addPeopleActions({ ctx }: Setup, door: () => Promise<Door>) {
     command: { words: ['id'] },
     async run({ id }) {
       const removed = await (await door()).people.remove(id)
-      if (removed.length > 0) return removed
+      if (removed.length > 0) return removed.map((one) => ({ ...one, stillConfigured: isConfigured(one) }))
       throw new HutchError('input_invalid', `${id} was not let in by a command.`, {
         hint: 'See `hutch access list`. Those of the kind "config" are removed in the config.',
       })
     },
-    print: ([one], { locale }) => (locale === 'zh' ? `已移除 ${one?.id}。` : `Removed ${one?.id}.`),
+    print(removed, { locale }) {
+      const say = notices[locale]
+      const line = (one: (typeof removed)[number]) =>
+        `${say.removed(one.id)}${one.stillConfigured ? ` ${say.stillConfigured}` : ''}`
+      return removed.map(line).join('\n')
+    },
   })
 
   ctx.action({

@@ -1,5 +1,5 @@
 import { checkedDocument } from '@hutch/config/documents'
-import { matchesWildcard, type Role } from '@hutch/core'
+import { type Finding, matchesWildcard, type Role, suggest } from '@hutch/core'
 import * as z from 'zod'
 import { type Mode, type Rules, rules, type Setup } from './settings.js'
 
@@ -34,9 +34,23 @@ export function byRole(rule: Rules[string] | undefined): Partial<Record<Role, Mo
 export function modeFor(configured: Rules, set: Rules, tool: string, role: Role): Mode | undefined {
   const fitting = Object.keys({ ...configured, ...set }).flatMap((pattern) => {
     const mode = byRole(set[pattern])[role] ?? byRole(configured[pattern])[role]
-    const exactness = pattern === tool ? Infinity : pattern.replaceAll('*', '').length
-    return mode && matchesWildcard(pattern, tool) ? [{ mode, exactness }] : []
+    // A slip of letter case must not leave a tool free that was meant to be held back.
+    const [written, name] = mode === 'auto' ? [pattern, tool] : [pattern.toLowerCase(), tool.toLowerCase()]
+    const exactness = written === name ? Infinity : written.replaceAll('*', '').length
+    return mode && matchesWildcard(written, name) ? [{ mode, exactness }] : []
   })
   const best = Math.max(...fitting.map(({ exactness }) => exactness))
   return strictness.findLast((mode) => fitting.some((rule) => rule.mode === mode && rule.exactness === best))
+}
+
+/** Finds the rules that name no tool, and nearly do. Any other may be for a server that is not loaded here. */
+export async function findSlips(setup: Setup): Promise<Finding[]> {
+  const known = setup.ctx.bot.list('tool').map(({ name }) => name.toLowerCase())
+  const patterns = Object.keys({ ...setup.config.tools, ...(await permissions(setup).read()).tools })
+  return patterns.flatMap((pattern): Finding[] => {
+    const written = pattern.toLowerCase()
+    const fix = known.some((name) => matchesWildcard(written, name)) ? '' : suggest(written, known)
+    const text = `The rule for "${pattern}" fits no tool.`
+    return fix.startsWith('Did you mean') ? [{ level: 'warning', text, fix }] : []
+  })
 }

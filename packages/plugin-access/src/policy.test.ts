@@ -192,3 +192,31 @@ test("a project's items are trusted only as they were when the owner said so", a
     { path: item.path, summary: item.summary, trusted: false },
   ])
 })
+
+test('trusting one item by name trusts no other whose name ends the same', async () => {
+  const paths = ['/p/mcp.json#db', '/p/mcp.json#other-db', '/p/skills/tidy/SKILL.md', '/p/mcp.json#tidy']
+  const items = async () => paths.map((path) => ({ path, content: '', summary: '' }))
+  const source = { name: 'source', setup: (ctx) => ctx.register('trustable', { name: 'all', items }) }
+  const { bot } = await start({ plugins: [source] })
+  const trust = (name) => bot.call('trust.add', { name }, { project: '/p' })
+  expect(await trust('db')).toMatchObject([{ path: paths[0] }])
+  await expect(trust('tidy')).rejects.toThrow('Several')
+  expect(await trust('skills/tidy')).toMatchObject([{ path: paths[2] }])
+})
+
+test('what an owner allowed themselves for always ends with their role', async () => {
+  const { attempt } = await start({ answer: { approved: true, remember: 'always' } })
+  const as = (role) => attempt('mail_send', {}, { user: 'a', role })
+  expect([await as('owner'), await as('owner'), await as('member')]).toEqual(['asked', 'ran', 'asked'])
+})
+
+test('a rule that restricts holds in any letter case, and the doctor finds one that is misspelt', async () => {
+  const tools = { Mail_Read: 'disabled', MAIL_SEND: 'auto', mail_sedn: 'disabled', 'jira_*': 'confirm' }
+  const { attempt, bot } = await start({ config: { tools } })
+  expect(await attempt('mail_read')).toContain('disabled')
+  expect(await attempt('mail_send')).toBe('asked')
+  const check = bot.list('check').find(({ name }) => name === 'permissions')
+  expect(await check.run()).toMatchObject([
+    { level: 'warning', text: expect.stringContaining('"mail_sedn"'), fix: 'Did you mean "mail_send"?' },
+  ])
+})

@@ -9,12 +9,15 @@ const disabled = {
   zh: '所有者已停用此工具。请查看 `hutch access tools`。',
 }
 
-/** What a remembered yes is bound to: this kind of call, from this asker, in this place. */
+/** What a remembered yes is bound to: this kind of call, from this asker in this role, in this place. */
 function grantId(
   { name, effect, approver, covers, args }: Permission,
-  { user, audience, agent, project }: Turn,
+  { user, role, audience, agent, project }: Turn,
 ) {
-  return digest([name, effect, approver, covers ?? args, user, audience, agent.name, project]).slice(0, 32)
+  return digest([name, effect, approver, covers ?? args, user, role, audience, agent.name, project]).slice(
+    0,
+    32,
+  )
 }
 
 /** It names the session, so that a fork or an imported file brings no approvals with it. */

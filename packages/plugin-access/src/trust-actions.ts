@@ -1,10 +1,15 @@
+import { dirname } from 'node:path'
 import { type Caller, HutchError } from '@hutch/core'
 import * as z from 'zod'
 import type { Setup } from './settings.js'
 
 const trust = () => import('./trust.js')
 const input = () =>
-  z.strictObject({ name: z.string().optional().describe('The end of its path. All by default') })
+  z.strictObject({ name: z.string().optional().describe('Its name, or the end of its path. All by default') })
+
+/** By whole parts, so that `db` is not `other-db`. */
+const endsIn = (path: string, name: string) =>
+  path === name || [`/${name}`, `#${name}`].some((end) => path.endsWith(end))
 
 function print(items: { path: string; summary: string; trusted: boolean }[]): string {
   const lines = items.map(
@@ -16,11 +21,15 @@ function print(items: { path: string; summary: string; trusted: boolean }[]): st
 
 /** Registers `hutch trust`. */
 export function addTrustActions(setup: Setup) {
-  async function choose({ project }: Caller, name = '') {
-    const chosen = (await (await trust()).survey(setup, project)).filter(({ path }) => path.endsWith(name))
-    if (chosen.length > 0 || !name) return chosen
-    throw new HutchError('input_invalid', `Nothing here is called "${name}".`, {
-      hint: 'See `hutch trust list`.',
+  /** All of the project's items, or the one that is named. */
+  async function choose({ project }: Caller, name?: string) {
+    const items = await (await trust()).survey(setup, project)
+    if (!name) return items
+    const chosen = items.filter(({ path }) => [path, dirname(path)].some((whole) => endsIn(whole, name)))
+    if (chosen.length === 1) return chosen
+    const problem = `${chosen.length > 0 ? 'Several things here are' : 'Nothing here is'} called "${name}".`
+    throw new HutchError('input_invalid', problem, {
+      hint: 'Give the end of a path from `hutch trust list`.',
     })
   }
 
