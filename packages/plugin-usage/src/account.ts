@@ -31,6 +31,7 @@ export interface Tally extends ModelChoice, Usage {
 interface Call {
   request: ModelRequest
   scope: Scope
+  day: number
   price?: Price
   reservation?: Reservation
 }
@@ -39,11 +40,10 @@ interface Call {
 function settle(
   { ctx, config }: Setup,
   ledger: Ledger,
-  { request, scope, price, reservation }: Call,
+  { request, scope, day, price, reservation }: Call,
   spent: Amount,
   usage?: Usage,
 ) {
-  const day = reservation?.day ?? dayOf(ctx.services.clock.now(), config.timeZone).day
   const names = {
     user: scope.user,
     agent: scope.agent.name,
@@ -85,7 +85,7 @@ export async function account(
   next: (request: ModelRequest) => Promise<ModelReply>,
   scope: Scope,
 ): Promise<ModelReply> {
-  const { config } = setup
+  const { ctx, config } = setup
   const price = requirePrice(config, request)
   const capped =
     Object.keys(config.caps).length > 0 &&
@@ -93,7 +93,8 @@ export async function account(
   const reservation = capped
     ? await (await import('./reserve.js')).reserve(setup, ledger, request, scope, price)
     : undefined
-  const call = { request, scope, price, reservation }
+  const { day } = reservation ?? dayOf(ctx.services.clock.now(), config.timeZone)
+  const call = { request, scope, day, price, reservation }
   const amountOf = (usage: Usage) => ({
     tokens: usage.input + usage.output,
     cost: price ? costOf(price, usage) : 0,

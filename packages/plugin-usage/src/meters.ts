@@ -28,7 +28,7 @@ export function metersFor(scope: Scope, day: number, caps: Settings['caps']): (L
     scope.tags.root ?? ('id' in scope ? { session: scope.session, turn: (scope as Turn).id } : undefined)
   const names: [CapName, unknown[] | false][] = [
     ['turn', Boolean(caps.turn && turn) && [turn?.session, turn?.turn]],
-    ['job', job !== undefined && [day, job]],
+    ['job', job !== undefined && [day, scope.user, job]],
     ['user', [day, scope.user]],
     ['day', [day]],
   ]

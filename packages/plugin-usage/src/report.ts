@@ -88,22 +88,17 @@ export function printUsage(rows: UsageRow[], caller: Pick<Caller, 'surface' | 'l
   return printTable([head, ...rows.map(cells)], caller)
 }
 
-/** Takes a user's name off their usage. The totals stay true. */
+const erased = '(erased)'
+
+/** Takes a user's name, and those of their jobs, off their usage. The totals stay true. */
 export async function anonymise({ ctx }: Setup, user: string) {
   const { store } = ctx.services
   const changes: Change[] = []
   for (const { key, group, order, value } of await store.records.list<Tally>(table)) {
-    if (!key.includes(JSON.stringify(user))) continue
+    if (group === 'tally' ? value.user !== user : !key.includes(JSON.stringify(user))) continue
     changes.push({ op: 'delete', table, key })
-    if (group === 'tally')
-      changes.push({
-        op: 'put',
-        table,
-        key: newId(),
-        group,
-        order,
-        value: { ...value, user: value.user === user ? '(erased)' : value.user },
-      })
+    const nameless = { ...value, user: erased, job: value.job && erased }
+    if (group === 'tally') changes.push({ op: 'put', table, key: newId(), group, order, value: nameless })
   }
   await store.commit(changes)
 }

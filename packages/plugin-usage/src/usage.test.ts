@@ -36,6 +36,7 @@ test('usage is split by user, job, model and day, with cache hits and cost, and 
   expect(await split('job')).toEqual([['digest', 1, 2.25]])
   expect(await split('user', { user: 'a' })).toEqual([['a', 1, 2.25]])
   await bot.hook('userErase', { user: 'a' }, bot.scope())
+  expect(await split('job')).toEqual([['(erased)', 1, 2.25]])
   expect(await split('user')).toEqual([
     ['self', 2, 4.5],
     ['(erased)', 1, 2.25],
@@ -121,6 +122,18 @@ test("a job's cap stops that job alone", async () => {
     'done',
     'done',
   ])
+})
+
+test("a job's cap is not used up by another person's job of the same name", async () => {
+  const { say } = await start({ caps: { job: { tokens: 2_000 } } }, { script: greedy })
+  const run = async (user) => (await say('Hi', { session: undefined, user, tags: { job: 'report' } })).status
+  expect([await run('a'), await run('a'), await run('b')]).toEqual(['done', 'denied', 'done'])
+})
+
+test('a zone that does not exist is refused before anything is spent', async () => {
+  const { say, requests } = await start({ timeZone: 'Mars/Base' }, { script: () => 'Done.' })
+  await expect(say('Hi')).rejects.toThrow('no zone "Mars/Base"')
+  expect(requests).toEqual([])
 })
 
 test('200 turns at once never pass a cap on cost, and use most of it', async () => {
