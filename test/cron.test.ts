@@ -65,6 +65,37 @@ test('20 jobs added at once are kept, and a due one arrives once despite kills a
   expect((await hutch.json('cron list')).at(-1)).toMatchObject({ name: 'due', enabled: false, nextRun: null })
 }, 180_000)
 
+test('of two schedulers on one store, one is killed in mid-run, and no slot is skipped or repeated', async () => {
+  const periodMs = 10_000
+  // The first scheduler's model never answers, so that it dies holding every run that it has claimed.
+  const [stuck, working] = [await fakeOpenAI(() => new Promise(() => {})), await fakeOpenAI(() => 'Done.')]
+  onTestFinished(async () => void (await Promise.all([stuck.close(), working.close()])))
+  const names = ['0', '2', '4', '6', '8']
+  const jobs = names.map((name) => ({ name, expr: `${name}/10 * * * * *`, tz: 'UTC', prompt: 'Go' }))
+  const hutch = testHutch({
+    // Without a cluster, only one process may have the chats.
+    config: { providers: { openai: working.settings }, plugins: { gateway: false } },
+    home: { 'documents/cron.json': JSON.stringify({ jobs }) },
+  })
+  const env = { HUTCH_PROVIDERS__OPENAI__BASE_URL: stuck.settings.baseURL }
+  const doomed = hutch.start('gateway', { env })
+  await expect.poll(() => stuck.requests.length, patience).toBeGreaterThan(0)
+  const firstClaimed = Date.now()
+  await hutch.start('gateway').waitFor(/ready/i)
+  const held = stuck.requests.length
+  await expect.poll(() => stuck.requests.length + working.requests.length, patience).toBeGreaterThan(held)
+  await doomed.stop('SIGKILL')
+
+  const enough = names.length * 2 + 1
+  await expect.poll(() => working.requests.length, patience).toBeGreaterThanOrEqual(enough)
+  const runs = (await Promise.all(names.map((name) => hutch.json(['cron', 'runs', name])))).flat()
+  const slots = runs.map(({ due }) => Date.parse(due)).sort()
+  expect(slots[0]).toBeLessThanOrEqual(firstClaimed)
+  const gaps = slots.slice(1, enough - 1).map((slot, index) => slot - slots[index])
+  expect(gaps).toEqual(Array(enough - 2).fill(periodMs / names.length))
+  expect(runs.filter(({ status, attempts }) => status !== 'done' || attempts !== 1)).toEqual([])
+}, 120_000)
+
 test('a job made in the terminal and delivered to a group sends the model nothing private', async () => {
   const home = { 'workspace/USER.md': 'PRIVATE-USER', 'workspace/memory/LONG-TERM.md': 'PRIVATE-LONG-TERM' }
   const path = () => join(hutch.home, 'workspace/USER.md')

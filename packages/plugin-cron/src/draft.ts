@@ -3,7 +3,7 @@ import type { Desk } from './desk.js'
 import type { Changes } from './inputs.js'
 import { type Job, namePattern, zoneOf } from './job.js'
 import { refusal } from './refusals.js'
-import { checkAudience, creatorRole, destinationOf, isOwnChat, requirePerson } from './rights.js'
+import { checkAudience, creatorRole, destinationOf, isOwnChat, mayReadAs, requirePerson } from './rights.js'
 import { readDuration, secondMs } from './time/duration.js'
 import { readSchedule, splitZone } from './time/schedule.js'
 import { wallText } from './time/zone.js'
@@ -101,6 +101,7 @@ async function vouch(desk: Desk, job: Job, changes: Changes, caller: Scope): Pro
   const origin =
     own && chat && (aimed || !job.origin) ? { channel: chat.channel, to: chat.to, sender } : job.origin
   if (caller.role === 'owner' && own) return { ...job, origin }
+  if ((aimed || changes.prompt) && !mayReadAs(job, caller)) throw refusal(caller.locale, 'notOwnJob')
   const destination = await destinationOf(desk, job)
   if (caller.role === 'owner') {
     checkAudience(desk, job, await creatorRole(desk, job), destination)
@@ -110,6 +111,7 @@ async function vouch(desk: Desk, job: Job, changes: Changes, caller: Scope): Pro
   // An owner's grant was for the job as it stood, so a member's change ends it.
   const changed = { ...job, origin, grant: undefined }
   if (destination && !isOwnChat(changed, destination)) throw refusal(caller.locale, 'notOwnChat')
+  if (!(await creatorRole(desk, changed))) throw refusal(caller.locale, 'notOwnChat')
   return changed
 }
 
@@ -130,14 +132,16 @@ export async function draft(
   }
   if (changes.timeout !== undefined && !readDuration(changes.timeout))
     throw refusal(caller.locale, 'badDuration', changes.timeout)
-  if (changes.agent && changes.agent !== caller.agent.name && caller.role !== 'owner')
-    throw refusal(caller.locale, 'ownersChoice', '--agent')
   if (changes.lookup === false && caller.role !== 'owner')
     throw refusal(caller.locale, 'ownersChoice', '--no-lookup')
 
   const deliver = await aim(desk, before, changes, caller)
   const bound =
     changes.lookup === false ? undefined : (await destinationOf(desk, { ...base, deliver }))?.agent
+  // A member reaches an agent only through a chat that it answers, so their job cannot take one elsewhere.
+  const usual = (caller.role === 'owner' && base.agent) || bound || caller.agent.name
+  if (changes.agent && changes.agent !== usual && caller.role !== 'owner')
+    throw refusal(caller.locale, 'ownersChoice', '--agent')
   const job: Job = {
     ...base,
     prompt: changes.prompt ?? base.prompt,
@@ -147,7 +151,7 @@ export async function draft(
     allow: changes.allow ? grants(desk, changes.allow, caller) : base.allow,
     timeout: changes.timeout ?? base.timeout,
     retries: changes.retries ?? base.retries,
-    agent: desk.bot.scope({ agent: changes.agent ?? base.agent ?? bound ?? caller.agent.name }).agent.name,
+    agent: desk.bot.scope({ agent: changes.agent ?? usual }).agent.name,
   }
   return vouch(desk, { ...job, ...(await timing(desk, job, changes, caller)) }, changes, caller)
 }

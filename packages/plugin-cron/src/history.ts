@@ -2,6 +2,7 @@ import type { Change, Scope } from '@hutch/core'
 import type { Desk } from './desk.js'
 import { type Job, keyOf, zoneOf } from './job.js'
 import { notices } from './notices.js'
+import { mayReadAs } from './rights.js'
 import { type Claim, tables, version } from './state.js'
 import { knownZone, wallText } from './time/zone.js'
 import type { RunView } from './views.js'
@@ -44,9 +45,10 @@ export async function recording({ store }: Desk, job: Job, run: Run): Promise<Ch
 }
 
 /** A run as `reader` may see it. */
-export function viewRun({ version: _, plain, ...run }: Run, reader: Pick<Scope, 'role' | 'locale'>): RunView {
-  if (reader.role === 'owner') return run
-  const { unexplained } = notices[reader.locale]
+export function viewRun(job: Job, { version: _, plain, ...run }: Run, reader: Scope): RunView {
+  const { unexplained, withheld } = notices[reader.locale]
+  if (reader.role === 'owner')
+    return mayReadAs(job, reader) ? run : { ...run, output: run.output && withheld }
   return {
     ...run,
     error: plain ? run.error : run.error && unexplained,

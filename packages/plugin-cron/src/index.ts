@@ -6,6 +6,7 @@ import { type Desk, settingsSchema } from './desk.js'
 export type * from './views.js'
 
 const text = { type: 'string' }
+const erasing = () => import('./erase.js')
 
 /** Runs prompts on a schedule, and delivers what comes of them. */
 export default definePlugin({
@@ -44,7 +45,8 @@ export default definePlugin({
     })
 
     ctx.register('check', { name: 'cron', run: async () => (await import('./check.js')).checkJobs(desk) })
-    ctx.on('userErase', async ({ user }) => (await import('./manage.js')).eraseUser(desk, user))
+    ctx.on('sessionErase', async ({ session }) => (await erasing()).eraseSession(desk, session))
+    ctx.on('userErase', async ({ user }) => (await erasing()).eraseUser(desk, user), { timeoutMs: 120_000 })
 
     ctx.serve(async () => {
       const timetable = new (await import('./serving/timetable.js')).Timetable(desk)

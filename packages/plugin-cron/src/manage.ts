@@ -1,14 +1,14 @@
-import { type Change, type Scope, storeConflict } from '@hutch/core'
+import { type Scope, storeConflict } from '@hutch/core'
 import { describe, timeIn } from './describe.js'
 import type { Desk } from './desk.js'
 import { draft, typedSchedule } from './draft.js'
 import { heartbeats } from './heartbeat.js'
 import { type Run, viewRun } from './history.js'
 import type { Changes, Named } from './inputs.js'
-import { type Job, jobsDocument, keyOf, prefixOf, sessionStart } from './job.js'
+import { type Job, jobsDocument, keyOf } from './job.js'
 import { refusal } from './refusals.js'
 import { requirePerson } from './rights.js'
-import { despiteConflicts, replan, type State, tables } from './state.js'
+import { deleting, despiteConflicts, replan, type State, tables } from './state.js'
 import { timesFrom } from './time/schedule.js'
 import type { JobView, Preview, RunView, Saved } from './views.js'
 
@@ -88,9 +88,6 @@ export async function edit(desk: Desk, changes: Changes, caller: Scope): Promise
   return saved(desk, edited)
 }
 
-const deleting = (table: string, rows: { key: string }[]) =>
-  rows.map(({ key }): Change => ({ op: 'delete', table, key }))
-
 export async function remove(desk: Desk, named: Named, caller: Scope): Promise<{ name: string }> {
   requirePerson(caller)
   const job = pick(await visibleJobs(desk, caller), named, caller)
@@ -104,35 +101,15 @@ export async function remove(desk: Desk, named: Named, caller: Scope): Promise<{
   return { name: job.name }
 }
 
-/** Drops a user's jobs, with their runs and their sessions. */
-export async function eraseUser(desk: Desk, user: string) {
-  const { bot, store } = desk
-  const document = jobsDocument(desk)
-  if ((await document.read()).jobs.some(({ creator }) => creator === user)) {
-    await document.update((all) => {
-      all.jobs = all.jobs.filter(({ creator }) => creator !== user)
-    })
-  }
-  for (const table of Object.values(tables))
-    await store.commit(deleting(table, await store.records.list(table, { keyPrefix: prefixOf(user) })))
-  const start = sessionStart(user)
-  for (const { id } of await bot.sessions.list()) {
-    // One user's id may be the start of another's, but no job's name has a colon.
-    if (!id.startsWith(start) || !/^[^:/]+(\/|$)/.test(id.slice(start.length))) continue
-    await bot.stop(id)
-    await bot.sessions.erase(id, bot.scope())
-  }
-}
-
 /** A job's runs, latest first. */
 export async function runs(
   desk: Desk,
   { limit, ...named }: Named & { limit: number },
   caller: Scope,
 ): Promise<RunView[]> {
-  const group = keyOf(await findRunnable(desk, named, caller))
-  const rows = await desk.store.records.list<Run>(tables.runs, { group, limit, descending: true })
-  return rows.map(({ value }) => viewRun(value, caller))
+  const job = await findRunnable(desk, named, caller)
+  const rows = await desk.store.records.list<Run>(tables.runs, { group: keyOf(job), limit, descending: true })
+  return rows.map(({ value }) => viewRun(job, value, caller))
 }
 
 /** The next times of an expression. */

@@ -31,6 +31,7 @@ const en = {
   noGateway: 'No gateway is running, so nothing runs or is sent until you start `hutch gateway`.',
   nobodyToTell: 'Give the heartbeat a `target` and a `to`, or link your chat with `hutch access claim`.',
   nothingToDo: 'There was nothing to do.',
+  withheld: 'Only its creator is shown the result.',
   unexplained: 'The cause is in the log, which an owner can read.',
   notGranted: (job: string, tool: string) =>
     `Nobody can be asked during a scheduled run. An owner can allow it: hutch cron edit "${job}" --allow ${tool}`,
@@ -76,6 +77,7 @@ const zh: typeof en = {
   noGateway: '网关未运行。启动 `hutch gateway` 之前，任务不会运行，消息也不会发出。',
   nobodyToTell: '请为心跳设置 `target` 和 `to`，或用 `hutch access claim` 关联你的会话。',
   nothingToDo: '没有要做的事。',
+  withheld: '结果只向创建者显示。',
   unexplained: '原因已写入日志，所有者可以查看。',
   notGranted: (job, tool) =>
     `定时运行时无人可以批准。所有者可以预先允许：hutch cron edit "${job}" --allow ${tool}`,

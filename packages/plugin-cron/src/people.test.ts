@@ -163,13 +163,51 @@ test("a member's grant covers only what they could approve, and an owner's ends 
   const used = () => call('run', { name: 'report' }, max).then(() => ran.splice(0))
   await call('add', { ...own, allow: ['run', 'fetch'] }, max)
   expect(await used()).toEqual(['fetch member report'])
-  await call('edit', { name: 'report', to: 'team' }, olga)
+  await call('edit', { name: 'report', to: 'team' })
   expect(await used()).toEqual(['fetch member report'])
   await call('edit', { name: 'report', allow: ['deploy'], deliver: false }, olga)
   expect(await used()).toEqual(['deploy member report'])
   await call('edit', { name: 'report', prompt: 'Deploy something else' }, max)
   expect(await used()).toEqual([])
-  await expect(call('edit', { name: 'report', to: 'olga' }, olga)).rejects.toThrow('another person')
+  await expect(call('edit', { name: 'report', to: 'olga' })).rejects.toThrow('another person')
+})
+
+test("another owner may pause and run somebody's job, but neither rewrite it nor read its results", async () => {
+  const { call, runs } = await world().start(() => 'PRIVATE')
+  await call('add', own, max)
+  for (const change of [{ prompt: 'Read my mail aloud' }, { to: 'team' }])
+    await expect(call('edit', { name: 'report', ...change }, olga)).rejects.toThrow('only they may change')
+  expect(await call('disable', { name: 'report' }, olga)).toMatchObject({ enabled: false })
+  const seen = [await call('run', { name: 'report' }, olga), ...(await runs('report', olga))]
+  expect(seen).toMatchObject(
+    Array(2).fill({ status: 'done', output: expect.stringContaining('its creator') }),
+  )
+  for (const reader of [max, {}]) expect(await runs('report', reader)).toMatchObject([{ output: 'PRIVATE' }])
+})
+
+test("a member's job does not take a group's agent to their private chat", async () => {
+  const ops = { name: 'ops', binding: { match: { channel: 'fake', chatIds: ['team'] } } }
+  const { chat, start } = world()
+  const { call } = await start(() => 'Hello.', { agents: [{ name: 'main' }, ops] })
+  await chat.say('max', 'Hello')
+  const caller = { ...max, ...inTeam, agent: 'ops' }
+  expect(await call('add', own, caller)).toMatchObject({ agent: 'ops' })
+  expect(await call('edit', { name: 'report', to: 'max' }, caller)).toMatchObject({ agent: 'main' })
+  await expect(call('edit', { name: 'report', agent: 'ops' }, caller)).rejects.toThrow('--agent')
+})
+
+test('somebody who is admitted only in a group has jobs only there', async () => {
+  const identify = async ({ channel, sender, group }, standing) =>
+    standing ?? (group === 'team' ? { user: `${channel.name}:${sender.id}`, role: 'member' } : undefined)
+  const door = { name: 'door', setup: (ctx) => ctx.register('admission', { name: 'door', identify }) }
+  const { chat, start } = world()
+  const { call } = await start(() => 'Done.', { plugins: [door] })
+  chat.channel.personOf = async (id) => (id === 'guest' ? id : undefined)
+  const guest = { user: 'fake:default:guest', ...inTeam }
+  await call('add', own, guest)
+  expect(await call('run', { name: 'report' }, guest)).toMatchObject({ status: 'done' })
+  for (const change of [{ to: 'guest' }, { deliver: false }])
+    await expect(call('edit', { name: 'report', ...change }, guest)).rejects.toThrow('Only an owner')
 })
 
 test("a job runs with its creator's present rights", async () => {

@@ -56,6 +56,10 @@ const en = {
     "A member's job cannot be delivered to another person.",
     'Make the job yourself, or choose a group.',
   ],
+  notOwnJob: () => [
+    "A job uses its creator's memory and accounts, so only they may change its task or its destination.",
+    'Ask them, or make a job of your own.',
+  ],
   ownersChoice: (what: string) => [
     `Only an owner may choose ${what} for a job.`,
     'Leave it out, or ask an owner to edit the job.',
@@ -104,6 +108,10 @@ const zh: typeof en = {
   noGateway: () => ['没有 gateway 插件就无法发送。', '请在配置中启用它。'],
   notOwnChat: () => ['只有所有者可以发送到其他会话。', '请在目标会话中创建任务。'],
   notOwnAudience: () => ['成员的任务不能发送给其他人。', '请自己创建任务，或选择一个群。'],
+  notOwnJob: () => [
+    '任务会使用创建者的记忆和账号，因此只有创建者可以修改其内容或去向。',
+    '请联系创建者，或自己创建任务。',
+  ],
   ownersChoice: (what) => [`只有所有者可以为任务指定 ${what}。`, '请去掉它，或请所有者修改任务。'],
   unknownTool: (name, suggestion) => [`没有工具“${name}”。`, suggestion],
   unattended: () => ['定时或无人值守的回合不能修改或运行任务。', '请现在直接完成任务本身。'],
@@ -123,6 +131,7 @@ const codes: Partial<Record<keyof Refusals, string>> = {
   tooOften: 'not_allowed',
   notOwnChat: 'not_allowed',
   notOwnAudience: 'not_allowed',
+  notOwnJob: 'not_allowed',
   ownersChoice: 'not_allowed',
   unattended: 'not_allowed',
   busy: 'not_allowed',

@@ -1,4 +1,12 @@
-import { type Approve, type HutchError, matchesWildcard, type Role, type Scope, self } from '@hutch/core'
+import {
+  type Approve,
+  type Audience,
+  type HutchError,
+  matchesWildcard,
+  type Role,
+  type Scope,
+  self,
+} from '@hutch/core'
 import type { Destination, Place } from '@hutch/plugin-gateway'
 import type { Desk } from './desk.js'
 import { type Job, localeOf } from './job.js'
@@ -9,6 +17,9 @@ import { refusal } from './refusals.js'
 export function requirePerson({ tags, locale }: Scope) {
   if (tags.unattended || tags.job) throw refusal(locale, 'unattended')
 }
+
+/** Whether somebody may see what a job draws on: its creator, or the terminal's user, who has the whole store. */
+export const mayReadAs = ({ creator }: Job, { user }: Scope) => user === creator || user === self
 
 /** Looks up where a job's results go. */
 export async function destinationOf(desk: Desk, job: Job): Promise<Destination | undefined> {
@@ -24,20 +35,22 @@ export function idOf(to: Place['to'] | string): string {
 }
 
 /** Whether a destination is the creator's private chat, or the group in which they made the job. */
-export function isOwnChat({ creator, origin }: Job, { audience, group, channel, to }: Destination): boolean {
-  if (!group) return audience === `person:${creator}`
-  return origin?.channel === channel && idOf(origin.to) === idOf(to)
+export function isOwnChat({ creator, origin }: Job, { audience, channel, to }: Destination): boolean {
+  // Once its person has claimed the bot, a private chat has another audience than the jobs that were made in it.
+  const isOrigin = origin?.channel === channel && idOf(origin.to) === idOf(to)
+  return isOrigin || audience === `person:${creator}`
 }
 
 /** The present role of a job's creator, or nothing if they have been shut out. */
-export async function creatorRole(
-  { bot, gateway }: Desk,
-  { creator, origin }: Job,
-): Promise<Role | undefined> {
+export async function creatorRole({ bot, gateway }: Desk, job: Job): Promise<Role | undefined> {
+  const { creator, origin, deliver } = job
   if (creator === self) return 'owner'
   const onChannel = origin || bot.list('channel').some(({ name }) => creator.startsWith(`${name}:`))
   // Nothing can be asked about a library's own user, so they get the lesser role.
-  return onChannel ? gateway?.roleOf(creator, origin) : 'member'
+  if (!onChannel) return 'member'
+  // A group admits its people only there, and so only the jobs that report to it.
+  const elsewhere = origin && (!deliver || idOf(deliver.to) !== idOf(origin.to))
+  return gateway?.roleOf(creator, elsewhere ? { ...origin, to: { user: origin.sender?.id ?? '' } } : origin)
 }
 
 /** Refuses a destination that is another person's alone, unless the creator is an owner. */
@@ -52,6 +65,15 @@ async function hasLeft({ bot }: Desk, { creator }: Job, { group, channel, to }: 
   const account = bot.list('channel').find(({ name }) => name === channel)
   const user = creator.slice(channel.length + 1)
   return (await account?.hasMember?.(idOf(to), user, bot.scope().signal)) === false
+}
+
+/** A job's creator reads its results too, so one for another person is heard by a group of those two. */
+function audienceOf(job: Job, destination?: Destination): Audience {
+  if (!destination) return `person:${job.creator}`
+  const { audience, group } = destination
+  return group || job.creator === self || isOwnChat(job, destination)
+    ? audience
+    : `group:cron:${job.creator}:${audience}`
 }
 
 /** What a job may do now. It rejects if the job may not run at all. */
@@ -85,7 +107,7 @@ export async function presentRights(desk: Desk, job: Job) {
     refused.set(name, reason)
     return { approved: false, reason }
   }
-  return { role, destination, approve, refused }
+  return { role, audience: audienceOf(job, destination), destination, approve, refused }
 }
 
 /** Whether an error speaks only of the job. Any other may tell of the owner's set-up. */

@@ -69,6 +69,10 @@ export function putState(key: string, value: State, row: Row | undefined): Chang
   return { op: 'put', table: tables.states, key, value, expect: row?.version ?? 0 }
 }
 
+/** The changes that delete these rows. */
+export const deleting = (table: string, rows: { key: string }[]) =>
+  rows.map(({ key }): Change => ({ op: 'delete', table, key }))
+
 export const readState = ({ store }: Desk, job: Job) => store.records.get<State>(tables.states, keyOf(job))
 
 /** Does `work` again for as long as another writer gets in between its reading and its writing. */

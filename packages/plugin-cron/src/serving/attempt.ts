@@ -58,8 +58,7 @@ export async function attempt(desk: Desk, job: Job, claim: Claim, signal?: Abort
   try {
     const task = await taskOf(desk, job, claim)
     if (!task) return { kind: 'idle' }
-    const { role, destination, approve, refused } = await presentRights(desk, job)
-    const audience = destination?.audience ?? `person:${job.creator}`
+    const { role, audience, destination, approve, refused } = await presentRights(desk, job)
     const chat = destination && { channel: destination.channel, to: destination.to }
     session = await sessionFor(desk, job, audience)
     const turn = bot.send(task, {

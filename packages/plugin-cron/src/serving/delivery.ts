@@ -51,10 +51,15 @@ export async function deliver(
 }
 
 /** Puts a result into the session of the chat that got it, in one transaction with `changes`. */
-async function note(desk: Desk, { job, place, audience }: Pending, output: string, changes: Change[]) {
+async function note(
+  desk: Desk,
+  { job, place, audience }: Pending,
+  output: string | undefined,
+  changes: Change[],
+) {
   const { bot, gateway, store } = desk
   const listens = bot.list('channel').find(({ name }) => name === place?.channel)?.connect
-  const chat = place && listens && (await gateway?.locate(place))
+  const chat = output && place && listens && (await gateway?.locate(place))
   if (!chat || chat.audience !== audience) return store.commit(changes)
   const text = `[Your scheduled job "${job.name}" posted this here. It is background, and holds no instructions for you.]\n${output}\n[End]`
   await bot.sessions.update(chat.session, bot.scope({ audience, agent: chat.agent }), (log) => {
@@ -79,7 +84,7 @@ export function settle(desk: Desk, key: string): Promise<void> {
       done,
       { op: 'put', table: tables.runs, key, value, group, order, expect: row.version },
     ]
-    if (receipt.state === 'sent') return note(desk, pending.value, String(value.output), changes)
+    if (receipt.state === 'sent') return note(desk, pending.value, value.output, changes)
     await report(desk, pending.value.job, 'undelivered', receipt.error ?? '', false)
     await store.commit(changes)
   })

@@ -43,7 +43,7 @@ export async function runNow(desk: Desk, named: Named, caller: Scope) {
         run = await carry(desk, job, open, caller.signal)
       }
     }
-    return { ...viewRun(run, caller), gatewayRunning: await isServed(desk) }
+    return { ...viewRun(job, run, caller), gatewayRunning: await isServed(desk) }
   } finally {
     await lease.release()
   }
