@@ -25,6 +25,7 @@ export default definePlugin({
       ctx.on(hook, ({ text }) => ({ text: withoutSecrets(text) }))
     ctx.register('admission', {
       name: 'connect',
+      conceal: withoutSecrets,
       admit: async (arrival, entrance) =>
         withoutSecrets(arrival.text) === arrival.text
           ? entrance

@@ -111,6 +111,8 @@ export interface Admission {
     arrival: Visitor & { text: string; locale: Locale; command: boolean },
     entrance: Entrance,
   ): Promise<Entrance>
+  /** Takes what must not be stored out of talk that nobody has addressed to the bot, which `admit` never sees. */
+  conceal?(text: string): string
   /** The ids of a channel's owners. */
   owners?(channel: Channel, ids: readonly string[]): Promise<readonly string[]>
 }

@@ -1,4 +1,4 @@
-import { type Bot, type Caller, type Entry, HutchError, type Message } from '@hutch/core'
+import { type Bot, type Caller, type Entry, HutchError, type Message, type SessionSummary } from '@hutch/core'
 
 const erased = '[erased]'
 
@@ -51,6 +51,14 @@ function without(user: string, entries: Entry[]): Entry[] {
   })
 }
 
+/** A chat service's own id, as `hutch access list` shows it, would erase nothing and seem to have worked. */
+function requireWholeId(user: string, sessions: SessionSummary[]) {
+  const people = sessions.flatMap(({ audience }) => /^person:(.*)/s.exec(audience ?? '')?.[1] ?? [])
+  const meant = people.includes(user) ? undefined : people.find((other) => other.endsWith(`:${user}`))
+  if (meant)
+    throw new HutchError('input_invalid', `There is no user "${user}".`, { hint: `Did you mean ${meant}?` })
+}
+
 /** Erases a user's own sessions, their turns in groups, and whatever each plugin keeps of them. */
 export async function eraseUser(bot: Bot, caller: Caller, user: string) {
   const audience = `person:${user}` as const
@@ -62,8 +70,12 @@ export async function eraseUser(bot: Bot, caller: Caller, user: string) {
     signal: caller.signal,
   })
   const counts = { user, sessions: 0, groups: 0 }
-  for (const { id, audience: owner } of await bot.sessions.list()) {
+  const sessions = await bot.sessions.list()
+  requireWholeId(user, sessions)
+  for (const { id, audience: owner } of sessions) {
     if (owner === audience) {
+      // A subagent's session has gone with the one that started it.
+      if (!(await bot.sessions.read(id))) continue
       await bot.stop(id)
       await bot.sessions.erase(id, scope)
       counts.sessions++

@@ -1,4 +1,4 @@
-import { isSlashCommand, runSlash } from '@hutch/commands'
+import { isSlashCommand, matchSlash, runSlash } from '@hutch/commands'
 import type { Change, Channel } from '@hutch/core'
 import type { Click } from '@hutch/transport/channel'
 import { sessionOf } from '../conversation.js'
@@ -31,9 +31,25 @@ export function isCommand({ bot }: Station, text: string): boolean {
 /** Whether a command skips even the commands before it. */
 export const isUrgent = (text: string) => nameIn(text) === 'stop'
 
+/** Whether a message names a command that shows a person's data, as its errors may too. */
+function isPrivate({ bot }: Station, text: string): boolean {
+  try {
+    return matchSlash(text, bot.list('action'))?.command?.private ?? false
+  } catch {
+    return false
+  }
+}
+
+/** The changes that answer a command. In a group, a private answer goes to the caller alone. */
+function answering(station: Station, ticket: Ticket, text: string, inPrivate = false): Change[] {
+  const { channel, key, locale, message } = ticket.item
+  if (!inPrivate || !message.group) return ticket.reply(text)
+  const toCaller = { channel, to: { user: message.sender.id }, key: keyOf(key, 'private'), text }
+  return [...posting(station, toCaller), ...ticket.reply(notices[locale].answeredInPrivate)]
+}
+
 async function replyOf(station: Station, ticket: Ticket, signal: AbortSignal): Promise<Change[]> {
   const { item, channel } = ticket
-  const { group, sender } = item.message
   const say = notices[item.locale]
   const speaker = isUrgent(item.message.text) ? undefined : await station.names.of(channel, item.message)
   const asker = { ...askerOf(ticket, speaker), session: await sessionOf(station, item, item.order), signal }
@@ -43,9 +59,7 @@ async function replyOf(station: Station, ticket: Ticket, signal: AbortSignal): P
   if (reply?.message !== undefined) return ticket.becomeMessage(reply.message).then(() => [])
   if (reply?.action && ownNames.includes(reply.action.name) && !reply.output) return []
   const text = (reply?.text.trim() && (await checkDelivery(station, scope, reply.text))) || say.done
-  if (!reply?.private || !group) return ticket.reply(text)
-  const toCaller = { channel: item.channel, to: { user: sender.id }, key: keyOf(item.key, 'private'), text }
-  return [...posting(station, toCaller), ...ticket.reply(say.answeredInPrivate)]
+  return answering(station, ticket, text, reply?.private)
 }
 
 /** Runs the command in a message, and stores its answer. */
@@ -58,7 +72,8 @@ export async function runCommand(station: Station, ticket: Ticket, signal: Abort
   }
   const changes = await replyOf(station, ticket, signal).catch(async (error) => {
     signal.throwIfAborted()
-    return ticket.reply(await reportFailure(station, ticket.item, error))
+    const cause = await reportFailure(station, ticket.item, error)
+    return answering(station, ticket, cause, isPrivate(station, message.text))
   })
   // It may have become an ordinary message.
   if (ticket.item.command) await ticket.close(changes)

@@ -8,7 +8,8 @@ import type { Item } from './ticket.js'
 const hourMs = 3_600_000
 
 /** Errors about what a person asked for. Any other may speak of the owner's set-up. */
-const askersOwn = /^(denied|not_allowed|name_taken|(input|image)_invalid|\w+_unknown)$/
+const askersOwn =
+  /^(denied|not_allowed|name_taken|(input|image)_invalid|\w+_unknown|path_denied|file_(missing|too_large)|nothing_to_undo|turn_running|login_needed)$/
 
 /** A channel's call is tried again unless it says that there is no point. */
 export const isPassing = (error: unknown) => !isHutchError(error) || error.retryable

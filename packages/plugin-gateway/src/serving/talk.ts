@@ -28,7 +28,7 @@ export const forgetting = (rows: Row[]): Change[] =>
 
 /** The changes that keep talk, and drop the oldest beyond the limit. */
 export async function remembering(
-  { store, settings }: Desk,
+  { bot, store, settings }: Desk,
   { key, order, conversation: group, message }: Pick<Item, 'key' | 'order' | 'conversation' | 'message'>,
   answer?: string,
 ): Promise<Change[]> {
@@ -38,7 +38,8 @@ export async function remembering(
     descending: true,
     offset: settings.recentTalk - 1,
   })
-  const kept = { ...message, text: clip(message.text), native: undefined }
+  const text = bot.list('admission').reduce((said, policy) => policy.conceal?.(said) ?? said, message.text)
+  const kept = { ...message, text: clip(text), native: undefined }
   const value: Talk = { version, message: kept, answer: answer && clip(answer) }
   return [...forgetting(oldest), { op: 'put', table: tables.talk, key, value, group, order }]
 }
