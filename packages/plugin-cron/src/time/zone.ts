@@ -1,6 +1,7 @@
-import { dayMs, hourMs, secondMs } from './duration.js'
+import { minutesAhead } from '@hutch/text/zone'
+import { dayMs, minuteMs, secondMs } from './duration.js'
 
-const formats = new Map<string, Intl.DateTimeFormat>()
+const known = new Set(['UTC'])
 const shifts = new Map<string, Shift>()
 const mostShifts = 20_000
 
@@ -14,21 +15,14 @@ interface Shift {
   at: number
 }
 
-function formatFor(timeZone: string): Intl.DateTimeFormat {
-  const format =
-    formats.get(timeZone) ?? new Intl.DateTimeFormat('en', { timeZone, timeZoneName: 'longOffset' })
-  formats.set(timeZone, format)
-  return format
-}
-
 /** The usual spelling of an IANA zone, or nothing if there is no such zone. */
 export function knownZone(zone: string): string | undefined {
-  if (zone === 'UTC' || formats.has(zone)) return zone
+  if (known.has(zone)) return zone
   if (ambiguous.test(zone)) return undefined
   try {
     const { timeZone } = new Intl.DateTimeFormat('en', { timeZone: zone }).resolvedOptions()
     const spelt = timeZone.toLowerCase() === zone.toLowerCase() ? timeZone : zone
-    formatFor(spelt)
+    known.add(spelt)
     return spelt
   } catch {
     return undefined
@@ -43,18 +37,14 @@ export function systemZone(): string {
   return system
 }
 
-function askOffset(zone: string, time: number): number {
-  if (zone === 'UTC') return 0
-  const [, sign, hours = 0, minutes = 0] = /GMT([+-])(\d+):(\d+)/.exec(formatFor(zone).format(time)) ?? []
-  return (sign === '-' ? -1 : 1) * (Number(hours) + Number(minutes) / 60) * hourMs
-}
+const askOffset = (zone: string, time: number) => (zone === 'UTC' ? 0 : minutesAhead(time, zone) * minuteMs)
 
 /** Kept by the day, since asking Intl is what would make a thousand jobs slow. */
 export function shiftAround(zone: string, time: number): Shift {
   const day = Math.floor(time / dayMs) * dayMs
   const key = `${zone} ${day}`
-  const known = shifts.get(key)
-  if (known) return known
+  const kept = shifts.get(key)
+  if (kept) return kept
   let [early, at] = [day - dayMs, day + 2 * dayMs]
   const [before, after] = [askOffset(zone, early), askOffset(zone, at)]
   while (before !== after && at - early > secondMs) {

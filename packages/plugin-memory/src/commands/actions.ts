@@ -227,7 +227,7 @@ export function addActions(setup: Setup) {
   ctx.action({
     ...forAnyone,
     name: 'memory.erase',
-    description: 'Erase all that is kept about you',
+    description: 'Erase all memories about you',
     zh: '清除关于你的全部记忆',
     input: () =>
       z.strictObject({
