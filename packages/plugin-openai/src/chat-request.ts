@@ -23,12 +23,12 @@ import { dataUrl } from './pictures.js'
 /** What Gemini takes in place of the signature of a call that it did not make. */
 const unsigned = { google: { thought_signature: 'skip_thought_signature_validator' } }
 
-function thinkingFields({ thinkingField }: Dialect, enabled: boolean | undefined) {
+function thinkingFields({ thinkingField, effort = 'medium' }: Dialect, enabled: boolean | undefined) {
   if (enabled === undefined) return undefined
   if (thinkingField === 'thinking') return { thinking: { type: enabled ? 'enabled' : 'disabled' } }
   if (thinkingField === 'reasoning') return { reasoning: { enabled } }
   if (thinkingField === 'enable_thinking') return { enable_thinking: enabled }
-  if (thinkingField === 'reasoning_effort') return { reasoning_effort: enabled ? 'medium' : 'none' }
+  if (thinkingField === 'reasoning_effort') return { reasoning_effort: enabled ? effort : 'none' }
   return undefined
 }
 

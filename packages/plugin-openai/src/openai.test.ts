@@ -66,6 +66,16 @@ describe('a request', () => {
     expect([body.stream_options, headers['x-team']]).toEqual([undefined, 'blue'])
   })
 
+  test('asks Mistral for the one effort that it has', async () => {
+    const { say, bodies } = await start(
+      ['Hi.'],
+      { name: 'mistral', enableThinking: true },
+      { vendor: 'mistral' },
+    )
+    await say('Hi')
+    expect(bodies()).toMatchObject([{ reasoning_effort: 'high' }])
+  })
+
   test('to another service carries nothing from OpenAI’s variables', async () => {
     for (const name of ['API_KEY', 'ADMIN_KEY', 'ORG_ID', 'PROJECT_ID'])
       vi.stubEnv(`OPENAI_${name}`, 'private')
@@ -158,6 +168,18 @@ describe('the Responses API', () => {
     const { say, fake } = await start(['Hi.'], settings)
     await say('Hi')
     expect(fake.received[0].path).toBe(path)
+  })
+
+  test('reasons without summaries for an organisation that may not have them', async () => {
+    const message = 'Your organization must be verified to generate reasoning summaries.'
+    const script = [wireReply(400, { error: { message } }), 'Hi.', 'Yes.']
+    const { say, bodies } = await start(script, { api: 'responses', enableThinking: true })
+    for (const text of ['Hi', 'Sure?']) await say(text)
+    expect(bodies().map(({ reasoning }) => reasoning)).toEqual([
+      { effort: 'medium', summary: 'auto' },
+      { effort: 'medium' },
+      { effort: 'medium' },
+    ])
   })
 
   test('gets its encrypted reasoning back, until it can no longer read it', async () => {
@@ -255,6 +277,16 @@ describe('a failure', () => {
       { code: 'provider_failed', retryable: true },
     ],
     [
+      'a policy in the stream',
+      wireReply(200, eventStream([{ error: { code: 'bio_policy', message: 'Not allowed' } }])),
+      { code: 'provider_refused', retryable: false },
+    ],
+    [
+      'a bill in the stream',
+      wireReply(200, eventStream([{ error: { type: 'billing_error', message: 'See your plan' } }])),
+      { code: 'provider_quota' },
+    ],
+    [
       'a bad key in a 200',
       wireReply(200, { error: { message: 'Invalid API key' } }),
       { code: 'provider_auth' },
@@ -289,6 +321,26 @@ describe('a failure', () => {
       code: 'provider_auth',
       hint: expect.stringContaining('GROQ_API_KEY'),
     })
+  })
+
+  const seeing = {
+    messages: [{ role: 'user', text: '', images: [{ mediaType: 'image/gif', data: btoa('GIF89a') }] }],
+  }
+  test.each([
+    ['Zhipu', 400, "messages.content.type 参数非法，取值范围 ['text']"],
+    ['Z.ai', 400, "messages.content.type is invalid, allowed values: ['text']"],
+    ['DashScope', 400, 'The error info is [Unexpected item type in content].'],
+    ['SiliconFlow', 400, 'The model is not a VLM (Vision Language Model).'],
+    ['DeepSeek', 400, 'messages[1]: unknown variant `image_url`, expected `text`'],
+    ['OpenRouter', 404, 'No endpoints found that support image input'],
+  ])('in the words of %s is over the picture', async (_, status, message) => {
+    const { attempt } = await start([saying(status, message)])
+    await expect(attempt(seeing)).rejects.toMatchObject({ code: 'image_rejected' })
+  })
+
+  test('that only sounds like one over a picture costs the session none', async () => {
+    const { attempt } = await start([saying(500, 'The model is still being provisioned')])
+    await expect(attempt(seeing)).rejects.toMatchObject({ code: 'provider_failed' })
   })
 
   test('over a picture, from a model that cannot see, leaves the session usable', async () => {

@@ -69,6 +69,8 @@ export function responsesModel(
   )
   /** Some models cannot stop reasoning, and are asked for little of it instead. */
   let leastEffort = 'none'
+  /** Only a verified organisation may see summaries of the reasoning. */
+  let summary: 'auto' | undefined = 'auto'
 
   function forgetReasoning(messages: readonly Message[]) {
     for (const message of messages)
@@ -78,7 +80,7 @@ export function responsesModel(
 
   function encode(request: ModelRequest): string {
     const limit = outputLimit(request, endpoint)
-    const reasoning = enableThinking ? { effort: 'medium', summary: 'auto' } : { effort: leastEffort }
+    const reasoning = enableThinking ? { effort: 'medium', summary } : { effort: leastEffort }
     const unthinking = enableThinking === false && leastEffort === 'none'
     const fields = {
       model,
@@ -104,6 +106,7 @@ export function responsesModel(
         return await exchange({ client, endpoint, request, signal, path: '/responses', body, assembler })
       } catch (error) {
         if (isRefusal(error, /'none' is not supported/)) leastEffort = 'low'
+        else if (isRefusal(error, /reasoning.summar/)) summary = undefined
         // Reasoning is encrypted for one organisation, so a new key can make it unreadable.
         else if (isRefusal(error, /encrypted.content|of type 'reasoning'/i)) forgetReasoning(request.messages)
         else throw error

@@ -66,7 +66,12 @@ export const vendors = {
       demand(reasoning_effort !== 'none', '`reasoning_effort` must be one of `low`, `medium`, or `high`'),
   },
   mistral: {
-    fields: [],
+    fields: ['reasoning_effort'],
+    checkFields: ({ reasoning_effort = 'none' }) =>
+      demand(
+        /^(none|high)$/.test(String(reasoning_effort)),
+        'reasoning_effort: supported values: high, none',
+      ),
     strictTurns: true,
     callIds: [/^[a-zA-Z0-9]{9}$/, 'a-z, A-Z, 0-9, with a length of 9'],
     refusalStatus: 422,

@@ -16,14 +16,17 @@ const overflowWording = [
   /(上下文|输入|提示词?|prompt).{0,12}(过长|太长|超长|超出|超过|超限)/,
 ]
 const spentWording =
-  /insufficient[ _](quota|balance|credit|funds)|credit balance|balance is insufficient|arrearage|overdue|(monthly|spend\w*|billing hard) (quota|limit|cap)|specified (workspace )?api usage limits|exceeded[ _](your[ _])?current[ _]quota|余额不足|欠费|额度(不足|已?用[完尽])/
+  /insufficient[ _](quota|balance|credit|funds)|credit balance|balance is insufficient|billing_error|arrearage|overdue|(monthly|spend\w*|billing hard) (quota|limit|cap)|specified (workspace )?api usage limits|exceeded[ _](your[ _])?current[ _]quota|余额不足|欠费|额度(不足|已?用[完尽])/
 /** Gemini and DashScope word a per-minute limit like a spent quota, but name a wait or link to the limit. */
 const passingWording = /retry in|per[ _]?min|#token-limit/
 const limitWording = /rate[ _]?limit|too many requests|per[ _]?min|#token-limit|throttl|限流|频率|并发/
 const keyWording =
   /api[ _-]?key.{0,20}(invalid|not valid|expired)|(invalid|incorrect|valid)[ _](x-)?api[ _-]?key|authentication_error/
-const imageWording = /image|vision|multi-?modal|content.{0,30}(must be|expected) a string|图片|图像/
-const invalidWording = /invalid[ _](request|prompt|param)|bad[ _]?request|data_?inspection/
+/** Services whose model cannot see often blame the form of the message, and never name the picture. */
+const imageWording =
+  /image|(?<![a-z])vision|multi-?modal|content.{0,30}(must be|expected) a string|content\.type|item type in content|图片|图像/
+const invalidWording =
+  /invalid[ _](request|prompt|param)|bad[ _]?request|data_?inspection|data_residency|bio_policy/
 /** The wait after a 429 that names none. Core's three retries then span a quarter of a per-minute limit. */
 const usualWaitMs = 5_000
 

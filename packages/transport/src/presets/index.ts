@@ -18,6 +18,8 @@ export interface Dialect {
   fixedTemperature?: boolean
   /** How `enableThinking` is spelt. */
   thinkingField?: 'thinking' | 'enable_thinking' | 'reasoning' | 'reasoning_effort'
+  /** The `reasoning_effort` that turns thinking on, which is `medium` by default. */
+  effort?: string
 }
 
 /** All that Hutch needs to know of a service, but its key. */
@@ -187,7 +189,14 @@ export const presets: Readonly<Record<string, Preset>> = {
     defaultModel: 'mistral-medium-latest',
     windowLimit: 128_000,
     windows: { 'mistral-medium-latest': 256_000, 'mistral-small-latest': 256_000, 'mistral-5': 1_000_000 },
-    dialect: { streamOptions: false, replayReasoning: 'never', shortCallIds: true, strictTurns: true },
+    dialect: {
+      streamOptions: false,
+      replayReasoning: 'never',
+      shortCallIds: true,
+      strictTurns: true,
+      thinkingField: 'reasoning_effort',
+      effort: 'high',
+    },
   },
   ollama: {
     label: 'Ollama',
