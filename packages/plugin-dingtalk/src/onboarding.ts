@@ -19,7 +19,7 @@ export function onboard(wizard: Wizard): Promise<void> {
     },
     schema: settingsSchema,
     signIn: (settings, signal) => new Api(settings, Date.now).signIn(signal),
-    after:
+    after: () =>
       'Under 权限管理, grant qyapi_robot_sendmsg and Card.Instance.Write. Publish a version, and start `hutch gateway`.',
   })
 }

@@ -114,7 +114,7 @@ async function hold({ signal, opened }: Attempt, options: StreamOptions): Promis
 export function keepStream(options: StreamOptions): () => Promise<void> {
   return stayConnected({
     ...options,
-    refusal: 'dingtalk_settings',
+    refusals: ['dingtalk_settings'],
     hold: (attempt) => hold(attempt, options),
   })
 }

@@ -25,8 +25,10 @@ export function path(parts: TemplateStringsArray, ...values: string[]): string {
 /**
  * The gateway retries messages and cards. Any other call would be lost to the model, so it is retried here: a read
  * after any passing fault, and a change only if a rate limit turned it away, since it then had no effect.
+ * So is a card that a press has locked, which the gateway would send anew.
  */
 function mayRepeat(method: string, route: string, { code, retryable }: HutchError): boolean {
+  if (code === 'lark_card_locked') return true
   return method === 'GET' ? retryable : code === 'lark_rate_limit' && !/^(im|cardkit)\//.test(route)
 }
 
@@ -68,7 +70,7 @@ export class Api {
         return data ? expected(data, answer) : (answer as Data)
       } catch (error) {
         if (tries === mostTries || !isHutchError(error) || !mayRepeat(method, route, error)) throw error
-        await delay(Math.min(error.retryAfterMs ?? 200 * tries, longestWaitMs), undefined, { signal })
+        await delay(Math.min(error.retryAfterMs ?? 400 * tries, longestWaitMs), undefined, { signal })
       }
     }
   }

@@ -1,6 +1,6 @@
 import type { Locale } from '@hutch/core'
+import { clip } from '@hutch/text/chat'
 import type { Button, Outbound } from '@hutch/transport/channel'
-import { clip } from './clip.js'
 import { cardMarkdown, plainMarkdown, withoutMentions } from './markup.js'
 import { notices } from './notices.js'
 

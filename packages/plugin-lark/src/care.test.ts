@@ -22,13 +22,13 @@ test('onboarding asks again after a wrong secret, saves the right one apart, and
   const wizard = wizardWith(answersFor(lark.account, 'mistyped', 'mistyped again', lark.account.appSecret))
   await onboarding.run(wizard)
   expect(wizard.saved).toEqual([
+    ['channels.lark.account.default.domain', lark.account.domain, false],
     ['channels.lark.account.default.appId', lark.account.appId, false],
     ['channels.lark.account.default.appSecret', lark.account.appSecret, true],
-    ['channels.lark.account.default.domain', lark.account.domain, false],
   ])
   const told = wizard.told.join('\n')
   const scopes = permissions.map(({ scope }) => scope)
-  for (const text of ['Signed in as Hutch', 'im.message.receive_v1', 'card.action.trigger', ...scopes]) {
+  for (const text of [' as Hutch.', 'im.message.receive_v1', 'card.action.trigger', ...scopes]) {
     expect(told).toContain(text)
   }
   expect(told).not.toContain(lark.account.appSecret)

@@ -15,12 +15,7 @@ export function grantLink(api: Api, scopes: string[]): string {
   return `${api.baseUrl}/app/${api.appId}/auth?q=${scopes.join(',')}&token_type=tenant`
 }
 
-function toFinding(level: Finding['level'], error: unknown, preface = ''): Finding {
-  if (!isHutchError(error)) throw error
-  return { level, text: preface + error.message, fix: error.hint }
-}
-
-async function checkPermissions(api: Api, signal?: AbortSignal): Promise<Finding[]> {
+async function missingPermissions(api: Api, signal: AbortSignal): Promise<Finding[]> {
   const { scopes } = await api.call('GET', 'application/v6/scopes', { signal, data: scopeList })
   const held = scopes.filter(
     ({ grant_status, scope_type }) => grant_status === granted && scope_type !== 'user',
@@ -40,18 +35,15 @@ async function checkPermissions(api: Api, signal?: AbortSignal): Promise<Finding
 /** Tries the credentials on REST and on the long connection's host, without taking events from a running gateway. */
 export async function signIn(api: Api, signal?: AbortSignal): Promise<string> {
   await api.endpoint(signal)
-  return (await api.bot(signal)).app_name ?? api.appId
+  const { app_name = api.appId } = await api.bot(signal)
+  return `Signed in to ${new URL(api.baseUrl).host} as ${app_name}.`
 }
 
-/** Whether the app can be reached, and which permissions it lacks. */
-export async function checkApp(api: Api, signal: AbortSignal): Promise<Finding[]> {
-  try {
-    const text = `Signed in to ${new URL(api.baseUrl).host} as ${await signIn(api, signal)}.`
-    const findings = await checkPermissions(api, signal).catch((error) => [
-      toFinding('warning', error, "The app's permissions could not be listed. "),
-    ])
-    return [{ level: 'ok', text }, ...findings]
-  } catch (error) {
-    return [toFinding('failure', error)]
-  }
+/** Which permissions the app lacks. */
+export function checkPermissions(api: Api, signal: AbortSignal): Promise<Finding[]> {
+  return missingPermissions(api, signal).catch((error) => {
+    if (!isHutchError(error)) throw error
+    const text = `The app's permissions could not be listed. ${error.message}`
+    return [{ level: 'warning', text, fix: error.hint }]
+  })
 }

@@ -1,7 +1,7 @@
 import { explain } from '@hutch/core'
+import { clip } from '@hutch/text/chat'
 import * as z from 'zod'
 import { type Api, path } from './api.js'
-import { clip } from './clip.js'
 import { type Item, mayOpen, type Reader } from './sharing.js'
 
 const mostDocuments = 3

@@ -1,11 +1,10 @@
 import { explain, HutchError, isHutchError } from '@hutch/core'
-import { type Reply, request } from '@hutch/transport'
+import { parseJson, type Reply, request } from '@hutch/transport'
 import * as z from 'zod'
 import { failure } from './failures.js'
-import { parseJson } from './json.js'
 
-const timeoutMs = 30_000
-const transferTimeoutMs = 300_000
+const callMs = 30_000
+const transferMs = 300_000
 const envelope = z.looseObject({ code: z.number(), msg: z.string().optional(), data: z.unknown().optional() })
 
 /** What a call carries. */
@@ -34,15 +33,9 @@ async function encode({ body, form }: CallOptions): Promise<{ type: string; body
 }
 
 async function readFile(reply: Reply, mostBytes: number): Promise<Uint8Array> {
-  const pieces: Buffer[] = []
-  let size = 0
-  for await (const piece of reply.stream) {
-    size += piece.length
-    if (size > mostBytes)
-      throw new HutchError('lark_file_too_large', `It is over the limit of ${mostBytes} bytes.`)
-    pieces.push(piece)
-  }
-  return Buffer.concat(pieces)
+  const { bytes, cut } = await reply.bytes(mostBytes)
+  if (cut) throw new HutchError('lark_file_too_large', `It is over the limit of ${mostBytes} bytes.`)
+  return bytes
 }
 
 /** Lark's code decides, whatever the status: a dead token comes inside a 400, and a wrong secret inside a 200. */
@@ -65,19 +58,13 @@ export async function exchange(
   const url = new URL(address)
   for (const [name, value] of Object.entries(query))
     if (value !== undefined) url.searchParams.set(name, value)
-  // AbortSignal.any would leave a trace of every call on a signal that lasts as long as the gateway.
-  const ending = new AbortController()
-  const abort = () => ending.abort(signal?.reason)
-  const waitMs = form || mostBytes !== undefined ? transferTimeoutMs : timeoutMs
-  const timer = setTimeout(() => ending.abort(new Error(`No answer came in ${waitMs / 1000} s`)), waitMs)
-  signal?.addEventListener('abort', abort)
+  const timeoutMs = form || mostBytes !== undefined ? transferMs : callMs
   try {
-    signal?.throwIfAborted()
     const { type, body } = await encode(options)
     const headers = { 'content-type': type, ...(token && { authorization: `Bearer ${token}` }) }
     // A body may hold the secret, so it follows no redirect.
     const redirect = body ? 'error' : 'follow'
-    const reply = await request(url, { method, headers, body, redirect, signal: ending.signal })
+    const reply = await request(url, { method, headers, body, redirect, signal, timeoutMs })
     return await (mostBytes !== undefined && reply.ok ? readFile(reply, mostBytes) : readAnswer(reply))
   } catch (error) {
     if (signal?.aborted || isHutchError(error)) throw error
@@ -86,8 +73,5 @@ export async function exchange(
       hint: 'Check the network, the proxy settings and `domain`.',
       retryable: true,
     })
-  } finally {
-    clearTimeout(timer)
-    signal?.removeEventListener('abort', abort)
   }
 }

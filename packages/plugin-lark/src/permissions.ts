@@ -33,7 +33,7 @@ export const permissions: Permission[] = [
     purpose: 'read quoted messages, pictures and files',
     within: ['im:message'],
   },
-  { scope: 'im:message.group_msg', purpose: "follow a group's talk and its topics" },
+  { scope: 'im:message.group_msg', purpose: "follow a group's talk, and read what is quoted there" },
   { scope: 'im:message.reactions:write_only', purpose: 'show that it is typing', within: ['im:message'] },
   { scope: 'im:resource', purpose: 'send pictures and files', within: ['im:resource:upload'] },
   { scope: 'contact:user.basic_profile:readonly', purpose: "know speakers' names" },

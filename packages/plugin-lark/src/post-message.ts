@@ -1,7 +1,7 @@
-import { isHutchError } from '@hutch/core'
 import type { Envelope } from '@hutch/transport/channel'
 import * as z from 'zod'
 import { type Api, path } from './api.js'
+import { unless } from './failures.js'
 
 const posted = z.object({ message_id: z.string(), msg_type: z.string().optional() })
 const threadPage = z.object({
@@ -14,11 +14,10 @@ export interface Content {
   content: string
 }
 
-function unlessGone(error: unknown): undefined {
-  if (!isHutchError(error, 'lark_message_gone')) throw error
-}
-
-/** Lark takes a message into a topic only as a reply, so one that has nothing to answer needs another to follow. */
+/**
+ * Lark takes a message into a topic only as a reply, so one that has nothing to answer needs another to follow. If the
+ * app may not list the topic, the message is better in the group than lost.
+ */
 async function standingIn(api: Api, thread: string, signal: AbortSignal): Promise<string | undefined> {
   const query = {
     container_id_type: 'thread',
@@ -26,7 +25,9 @@ async function standingIn(api: Api, thread: string, signal: AbortSignal): Promis
     sort_type: 'ByCreateTimeDesc',
     page_size: '50',
   }
-  const page = await api.call('GET', 'im/v1/messages', { query, signal, data: threadPage }).catch(unlessGone)
+  const page = await api
+    .call('GET', 'im/v1/messages', { query, signal, data: threadPage })
+    .catch(unless('lark_message_gone', 'lark_permission'))
   return page?.items.find(({ deleted }) => !deleted)?.message_id
 }
 
@@ -44,7 +45,7 @@ export async function postMessage(
     const body = { ...content, uuid: key, reply_in_thread: thread !== undefined }
     return api
       .call('POST', path`im/v1/messages/${parent}/reply`, { body, signal, data: posted })
-      .catch(unlessGone)
+      .catch(unless('lark_message_gone', 'lark_unsupported'))
   }
 
   // A reply lands in its parent's chat, which for a private answer may be the group that asked.

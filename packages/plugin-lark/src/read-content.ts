@@ -1,5 +1,5 @@
+import { parseJson } from '@hutch/transport'
 import * as z from 'zod'
-import { parseJson } from './json.js'
 
 /** Somebody whom a message mentions, and the key (`@_user_1`) that stands for them in its content. */
 export interface Mention {

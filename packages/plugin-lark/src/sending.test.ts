@@ -132,6 +132,55 @@ test.for([230054, 230111])(
   },
 )
 
+test('a group that takes no cards gets the answer as a plain message', async () => {
+  const { lark, ann, team, connect, send } = await larkChannel()
+  await connect()
+  const question = await ann.says('@Hutch why?', { in: team })
+  lark.failWhen(({ body }) => (body.msg_type === 'interactive' ? { code: 230054 } : undefined))
+  await send('Because', { replyTo: question.id })
+  expect(team.shown).toMatchObject([{ type: 'post', text: 'Because', replyTo: question.id }])
+})
+
+test.for(['im:message:readonly', 'im:message.group_msg'])(
+  'without %s, a message for a topic that cannot be found goes to its group',
+  async (scope) => {
+    const { lark, ann, team, connect, send } = await larkChannel()
+    await connect()
+    const { thread } = await ann.says('In a topic', { under: await ann.says('First', { in: team }) })
+    lark.withhold(scope)
+    await send('The report', { to: { chat: team.id, thread } })
+    expect(team.shown).toMatchObject([{ text: 'The report' }])
+  },
+)
+
+test('an edit outlasts the lock that a press puts on its card, but does not wait for ever', async () => {
+  const { lark, team, channel, message, send } = await larkChannel()
+  const sent = await send('May I?', { buttons: [{ label: 'Yes', value: 'yes' }] })
+  const locked = { code: 230099, message: 'ext=ErrCode: 11310; ErrMsg: card action is lock' }
+  lark.failNext('editMessage', locked)
+  await channel.edit(sent, message('Approved'), signal)
+  expect(team.shown).toMatchObject([{ text: 'Approved', buttons: [] }])
+  lark.failWhen(() => locked)
+  await expect(channel.edit(sent, message('Done'), signal)).rejects.toMatchObject({ retryable: false })
+})
+
+test('a card’s update that meets a passing fault of Lark’s is worth another try', async () => {
+  const { lark, edit } = await previewing()
+  lark.failNext('streamCard', { code: 300120 })
+  await expect(edit({ text: 'It' })).rejects.toMatchObject({ retryable: true })
+})
+
+test.for([
+  [99991401, 'IP allowlist'],
+  [99991662, 'enable'],
+  [99991543, 'App Secret'],
+])('a refusal of the whole app (%i) names its fix, and is not blamed on the card', async ([code, fix]) => {
+  const { lark, send } = await larkChannel()
+  lark.failWhen(({ name }) => (name === 'send' ? { code } : undefined))
+  await expect(send('hi')).rejects.toMatchObject({ hint: expect.stringContaining(fix) })
+  expect(lark.calls.send).toBe(1)
+})
+
 test('a private answer to a group’s message does not land in the group', async () => {
   const { ann, team, connect, send } = await larkChannel()
   await connect()

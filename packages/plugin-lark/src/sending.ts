@@ -32,7 +32,7 @@ export function createSender(options: {
     const post = (msg_type: string, content: string) =>
       postMessage(api, message, { msg_type, content }, signal)
     const posted = await post('interactive', await toCard(message, locale)).catch(async (error) => {
-      if (!isHutchError(error, 'lark_refused')) throw error
+      if (!isHutchError(error, 'lark_refused') && !isHutchError(error, 'lark_unsupported')) throw error
       log.warn('Lark refused a card, so its text goes as a plain message.', { cause: error.message })
       return { msg_type: 'post', ...(await post('post', await toPost(message))) }
     })

@@ -1,4 +1,5 @@
 import type { Locale } from '@hutch/core'
+import { accountSettings } from '@hutch/transport/channel'
 import * as z from 'zod'
 
 const hosts: Record<string, string> = { feishu: 'https://open.feishu.cn', lark: 'https://open.larksuite.com' }
@@ -21,16 +22,9 @@ export const credentialsSchema = z.strictObject({
 
 /** The settings of one account. */
 export const settingsSchema = credentialsSchema.extend({
-  account: z
-    .string()
-    .regex(/^[^:]+$/, "An account's name has no colon.")
-    .default('default'),
-  owners: z.array(z.string()).optional(),
-  allowFrom: z.array(z.string()).optional(),
-  requireMention: z.boolean().optional(),
+  ...accountSettings,
   answerMentionAll: z.boolean().default(false),
   streaming: z.boolean().default(true),
-  locale: z.enum(['en', 'zh']).optional(),
 })
 
 /** An app's id, secret and domain. */

@@ -1,5 +1,6 @@
 import { type Logger, untilAborted } from '@hutch/core'
 import { agentFor } from '@hutch/transport'
+import type { Attempt } from '@hutch/transport/channel'
 import type { HttpInstance } from '@larksuiteoapi/node-sdk'
 import { EventDispatcher, WSClient } from '#sdk'
 import type { Endpoint } from './api.js'
@@ -8,13 +9,11 @@ import { baseUrl, type Credentials } from './settings.js'
 const handshakeTimeoutMs = 15_000
 const pongSeconds = 10
 
-interface SocketOptions {
+interface SocketOptions extends Attempt {
   settings: Credentials
   endpoint: Endpoint
   handlers: Record<string, (event: unknown) => Promise<unknown>>
   log: Logger
-  signal: AbortSignal
-  onOpen(): void
 }
 
 /** By itself the SDK writes to stdout, and at lower levels it logs the socket's address, which holds a ticket. */
@@ -36,7 +35,7 @@ export async function holdSocket({
   handlers,
   log,
   signal,
-  onOpen,
+  opened,
 }: SocketOptions): Promise<string> {
   const logger = sdkLogger(log)
   const agent = await agentFor(endpoint.URL)
@@ -62,7 +61,7 @@ export async function holdSocket({
     handshakeTimeoutMs,
     // Each ping starts this deadline anew, so one that is longer than their interval would never pass.
     wsConfig: { pingTimeout: Math.min(pongSeconds, endpoint.ClientConfig.PingInterval / 2) },
-    onReady: onOpen,
+    onReady: opened,
     onReconnecting: () => end('The connection to Lark was lost.'),
     onError: (error) => end(error.message),
   })

@@ -21,7 +21,7 @@ export function onboard(wizard: Wizard): Promise<void> {
     },
     schema: settingsSchema,
     signIn,
-    after:
+    after: () =>
       'Start `hutch gateway`, and invite the bot to your channels. Type a space before a command, or Slack keeps it.',
   })
 }

@@ -67,5 +67,9 @@ async function hold({ signal, opened }: Attempt, options: SocketOptions): Promis
 
 /** Keeps a socket open until the returned function is called. An envelope is acknowledged once its message is stored. */
 export function keepSocket(options: SocketOptions): () => Promise<void> {
-  return stayConnected({ ...options, refusal: 'slack_settings', hold: (attempt) => hold(attempt, options) })
+  return stayConnected({
+    ...options,
+    refusals: ['slack_settings'],
+    hold: (attempt) => hold(attempt, options),
+  })
 }

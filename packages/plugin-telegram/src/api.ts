@@ -6,8 +6,8 @@ import { Api, type ApiClientOptions, GrammyError, HttpError } from 'grammy'
 import type { Settings } from './settings.js'
 
 /** Longer than a poll, so that only a dead connection reaches it. */
-const callSeconds = 45
-const uploadSeconds = 300
+const callMs = 45_000
+const uploadMs = 300_000
 
 /** What grammY passes to `fetch`. */
 interface Sending {
@@ -61,25 +61,17 @@ export async function call<Result>(
 ): Promise<Result> {
   async function fetch(url: string, { method, headers, body }: Sending) {
     const isJson = typeof body === 'string'
-    const deadline = new AbortController()
-    const stop = () => deadline.abort(signal?.reason ?? new Error('it took too long'))
-    const timer = setTimeout(stop, 1000 * (isJson ? callSeconds : uploadSeconds))
-    signal?.addEventListener('abort', stop)
-    try {
-      signal?.throwIfAborted()
-      const reply = await request(url, {
-        method,
-        headers,
-        body: isJson ? body : await buffer(body),
-        signal: deadline.signal,
-      })
-      const text = await reply.text()
-      if (!text.startsWith('{')) throw new Error(`status ${reply.status}, without JSON`)
-      return { json: () => JSON.parse(text) }
-    } finally {
-      clearTimeout(timer)
-      signal?.removeEventListener('abort', stop)
-    }
+    const timeoutMs = isJson ? callMs : uploadMs
+    const reply = await request(url, {
+      method,
+      headers,
+      body: isJson ? body : await buffer(body),
+      signal,
+      timeoutMs,
+    })
+    const text = await reply.text()
+    if (!text.startsWith('{')) throw new Error(`status ${reply.status}, without JSON`)
+    return { json: () => JSON.parse(text) }
   }
   try {
     return await work(

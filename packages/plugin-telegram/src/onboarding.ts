@@ -14,6 +14,6 @@ export function onboard(wizard: Wizard): Promise<void> {
     },
     schema: settingsSchema,
     signIn,
-    after: 'Start `hutch gateway`.',
+    after: () => 'Start `hutch gateway`.',
   })
 }

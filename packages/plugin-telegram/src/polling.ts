@@ -58,5 +58,5 @@ export function keepPolling(
     }
   }
 
-  return stayConnected({ clock, host, refusal: 'telegram_settings', hold })
+  return stayConnected({ clock, host, refusals: ['telegram_settings'], hold })
 }

@@ -40,25 +40,12 @@ function notText(url: URL, mediaType: string): HutchError {
   })
 }
 
-/** A reply's body, and whether it was cut at `maxBytes`. */
-export async function readUpTo(reply: Reply, maxBytes: number) {
-  const pieces: Buffer[] = []
-  let size = 0
-  // Counted after decompression, and the stream is not read past the cap.
-  for await (const piece of reply.stream) {
-    pieces.push(piece)
-    size += piece.length
-    if (size > maxBytes) break
-  }
-  return { bytes: Buffer.concat(pieces, Math.min(size, maxBytes)), cut: size > maxBytes }
-}
-
 async function readBody(url: URL, reply: Reply, maxBytes: number): Promise<Download> {
   if (!reply.ok) throw new HutchError('web_status', `${url.href} answered with status ${reply.status}.`)
   const contentType = reply.headers.get('content-type')?.toLowerCase() ?? ''
   const mediaType = contentType.replace(/[;,].*/, '').trim()
   if (!textual.test(mediaType)) throw notText(url, mediaType)
-  const { bytes, cut } = await readUpTo(reply, maxBytes)
+  const { bytes, cut } = await reply.bytes(maxBytes)
   if (!mediaType && bytes.includes(0)) throw notText(url, mediaType)
   return {
     url,

@@ -1,5 +1,5 @@
 import { HutchError, type Turn } from '@hutch/core'
-import { type RequestOptions, request } from '@hutch/transport'
+import { parseJson, type RequestOptions, request } from '@hutch/transport'
 import * as z from 'zod'
 import type { SearchSettings } from './config.js'
 import { withDeadline } from './deadline.js'
@@ -62,15 +62,6 @@ const services: Record<SearchSettings['provider'], Service> = {
     ask: (q) => ({ path: `/search?${new URLSearchParams({ q, format: 'json' })}` }),
     answer: topLevel,
   },
-}
-
-/** A body's value, or nothing if it is not JSON. */
-export function parseJson(body: string): unknown {
-  try {
-    return JSON.parse(body)
-  } catch {
-    return undefined
-  }
 }
 
 async function ask(settings: SearchSettings, query: string, signal: AbortSignal) {

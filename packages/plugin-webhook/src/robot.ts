@@ -1,7 +1,8 @@
 import { createHmac } from 'node:crypto'
 import { type Clock, explain, HutchError } from '@hutch/core'
 import { maskSecrets } from '@hutch/text/secrets'
-import { request } from '@hutch/transport'
+
+import { parseJson, request } from '@hutch/transport'
 import type { Outbound } from '@hutch/transport/channel'
 import * as z from 'zod'
 import { inert } from './inert.js'
@@ -20,14 +21,6 @@ const verdictSchema = z.union([
     .object({ errcode: z.coerce.number(), errmsg: z.string().optional() })
     .transform(({ errcode, errmsg }) => ({ code: errcode, msg: errmsg })),
 ])
-
-function readVerdict(text: string) {
-  try {
-    return verdictSchema.parse(JSON.parse(text))
-  } catch {
-    return undefined
-  }
-}
 
 /** One group robot. */
 export class Robot {
@@ -52,7 +45,7 @@ export class Robot {
     const { status, text } = await this.#post(message, signal).catch((error) => {
       throw this.#failure(`${label} could not be reached: ${explain(error)}`, { retryable: true })
     })
-    const verdict = readVerdict(text)
+    const verdict = verdictSchema.safeParse(parseJson(text)).data
     if (verdict?.code === 0 && status === 200) return
     const troubled = status === 429 || status >= 500
     if (!verdict) {

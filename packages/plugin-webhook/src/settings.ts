@@ -1,3 +1,4 @@
+import { accountSettings } from '@hutch/transport/channel'
 import * as z from 'zod'
 import { identify } from './services.js'
 
@@ -6,10 +7,7 @@ const encrypted = /^(https:\/\/|http:\/\/(localhost|127\.0\.0\.1|\[::1\])[:/])/i
 /** The settings of one robot. No message repeats the URL, which is a secret. */
 export const settingsSchema = z
   .strictObject({
-    account: z
-      .string()
-      .regex(/^[^:]+$/, "An account's name has no colon.")
-      .default('default'),
+    account: accountSettings.account,
     url: z
       .string()
       .trim()
@@ -21,7 +19,7 @@ export const settingsSchema = z
       .regex(encrypted, 'It must start with https://, since it holds a secret.'),
     secret: z.string().trim().optional(),
     keyword: z.string().trim().max(40).optional(),
-    locale: z.enum(['en', 'zh']).optional(),
+    locale: accountSettings.locale,
   })
   .refine(({ url, secret }) => !secret || identify(url)?.service.sign || !identify(url), {
     path: ['secret'],

@@ -1,12 +1,9 @@
-import type { LookupFunction } from 'node:net'
-import { request } from './request.js'
+import { type RequestOptions, request } from './request.js'
 
 const bodiless = new Set([204, 205, 304])
 
-/** What the global `fetch` takes, and a resolver of host names. */
-export interface FetchOptions extends RequestInit {
-  lookup?: LookupFunction
-}
+/** What the global `fetch` takes, a resolver of host names, and a time limit. */
+export type FetchOptions = RequestInit & Pick<RequestOptions, 'lookup' | 'timeoutMs'>
 
 /** The global `fetch`, with keep-alive, the environment's proxy and `lookup`. A request's body is sent whole. */
 export async function fetch(input: string | URL | Request, options: FetchOptions = {}): Promise<Response> {
@@ -15,7 +12,8 @@ export async function fetch(input: string | URL | Request, options: FetchOptions
   const body = asked.body && new Uint8Array(await asked.arrayBuffer())
   // The copy of the signal in `asked` stops following the original once `asked` is collected.
   const signal = options.signal ?? (input instanceof Request ? input.signal : undefined)
-  const reply = await request(url, { method, headers, body, redirect, signal, lookup: options.lookup })
+  const { lookup, timeoutMs } = options
+  const reply = await request(url, { method, headers, body, redirect, signal, lookup, timeoutMs })
 
   const empty = bodiless.has(reply.status) || method === 'HEAD'
   if (empty) reply.stream.on('error', () => {}).resume()

@@ -41,6 +41,22 @@ test('requests share one connection', async () => {
   expect(site.connections).toBe(1)
 })
 
+test('a time limit covers the wait for the answer, and the reading of its body', async () => {
+  const site = await serve((response, url) => url === '/slow' && response.write('It'))
+  const options = { timeoutMs: 200, signal: new AbortController().signal }
+  await expect(fetch(site.url, options)).rejects.toThrow('0.2 s')
+  await expect(request(`${site.url}/slow`, options).then((reply) => reply.text())).rejects.toThrow('0.2 s')
+})
+
+test('bytes are read up to a limit, and an endless body is left there', async () => {
+  const site = await serve((response, url) => response[url === '/endless' ? 'write' : 'end']('12345'))
+  expect(await (await request(site.url)).bytes(5)).toEqual({ bytes: Buffer.from('12345'), cut: false })
+  expect(await (await request(`${site.url}/endless`)).bytes(4)).toEqual({
+    bytes: Buffer.from('1234'),
+    cut: true,
+  })
+})
+
 test('fetch takes and gives what the global one does', async () => {
   const site = await serve((response, url) =>
     response.writeHead(url === '/none' ? 204 : 201, { 'set-cookie': ['a=1', 'b=2'] }).end('{"ok":true}'),

@@ -21,6 +21,8 @@ export interface RequestOptions {
   body?: string | Uint8Array | null
   /** Also ends the reading of the body. */
   signal?: AbortSignal | null
+  /** The time allowed for each hop, with the reading of its body. */
+  timeoutMs?: number
   redirect?: 'follow' | 'manual' | 'error'
   /** Resolves host names, and may refuse one. It sees every hop, addresses and proxied hosts included. */
   lookup?: LookupFunction
@@ -57,6 +59,18 @@ export class Reply {
     }
     return text
   }
+
+  /** The body up to `limit` bytes, counted after decompression. No more is read, and `cut` tells if there was more. */
+  async bytes(limit: number): Promise<{ bytes: Buffer; cut: boolean }> {
+    const pieces: Buffer[] = []
+    let size = 0
+    for await (const piece of this.stream) {
+      pieces.push(piece)
+      size += piece.length
+      if (size > limit) break
+    }
+    return { bytes: Buffer.concat(pieces, Math.min(size, limit)), cut: size > limit }
+  }
 }
 
 function decompress(message: IncomingMessage): Readable {
@@ -89,7 +103,7 @@ function limitConnecting(outgoing: ClientRequest, fail: (error: Error) => void) 
 }
 
 async function send(url: URL, headers: HeaderMap, options: RequestOptions): Promise<IncomingMessage> {
-  const { method, body, signal, lookup } = options
+  const { method, body, signal, lookup, timeoutMs } = options
   const client = clientFor(url)
   const verdict = lookup && consult(lookup, url)
   if (verdict) await (signal ? untilAborted(verdict, signal) : verdict)
@@ -111,7 +125,13 @@ async function send(url: URL, headers: HeaderMap, options: RequestOptions): Prom
     }
     const abort = () => fail(signal?.reason)
     signal?.addEventListener('abort', abort)
-    outgoing.on('close', () => signal?.removeEventListener('abort', abort))
+    // Node 20 collects an `AbortSignal.timeout` that only an `AbortSignal.any` holds, and it then never fires.
+    const timer =
+      timeoutMs && setTimeout(() => fail(new Error(`It took over ${timeoutMs / 1000} s`)), timeoutMs)
+    outgoing.on('close', () => {
+      clearTimeout(timer)
+      signal?.removeEventListener('abort', abort)
+    })
     outgoing.on('error', reject)
     if (!outgoing.reusedSocket) limitConnecting(outgoing, fail)
     outgoing.end(body ?? undefined)

@@ -63,7 +63,8 @@ async function embed(endpoint: Endpoint, texts: string[], signal: AbortSignal, t
       method: 'POST',
       headers: { 'content-type': 'application/json', ...(apiKey && { authorization: `Bearer ${apiKey}` }) },
       body: JSON.stringify({ model, dimensions, input: texts.map((text) => firstTokens(text, 500)) }),
-      signal: AbortSignal.any([signal, AbortSignal.timeout(timeoutMs)]),
+      signal,
+      timeoutMs,
     })
     const body = await reply.text()
     if (!reply.ok) throw new Error(`It answered ${reply.status}.`)

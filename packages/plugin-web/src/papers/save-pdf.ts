@@ -2,7 +2,7 @@ import { HutchError } from '@hutch/core'
 import type { Workspace } from '@hutch/plugin-workspace'
 import type { Reply } from '@hutch/transport'
 import { withDeadline } from '../deadline.js'
-import { fetchGuarded, readUpTo } from '../download.js'
+import { fetchGuarded } from '../download.js'
 import { requireUrl } from '../urls.js'
 import { arxiv, arxivPdf } from './arxiv.js'
 import { refuseIfBusy } from './ask.js'
@@ -24,7 +24,7 @@ function notSaved(url: URL, problem: string, hint = 'Give the person the link, t
 /** Judges by the bytes, since a login page may come with status 200, under any name and media type. */
 async function pdfIn(url: URL, reply: Reply, maxMiB: number): Promise<Buffer> {
   if (reply.status !== 200) throw notSaved(url, `answered with status ${reply.status}`)
-  const { bytes, cut } = await readUpTo(reply, Math.floor(maxMiB * 2 ** 20))
+  const { bytes, cut } = await reply.bytes(Math.floor(maxMiB * 2 ** 20))
   if (!/^\s*%PDF-\d/.test(new TextDecoder().decode(bytes.subarray(0, 1024))))
     throw notSaved(url, 'is not a PDF. It may be a login page or a check for robots')
   if (cut)

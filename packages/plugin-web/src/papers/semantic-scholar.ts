@@ -1,6 +1,6 @@
 import { HutchError } from '@hutch/core'
+import { parseJson } from '@hutch/transport'
 import * as z from 'zod'
-import { parseJson } from '../search.js'
 import { ask, under, unexpected } from './ask.js'
 import type { Desk, Service } from './pace.js'
 import { type Found, notFound, type Paper } from './paper.js'

@@ -33,7 +33,7 @@ export function accountRoutes(world: World, connection: LongConnection): Route[]
       open: true,
       answer({ body, host }) {
         const known = body.AppID === world.appId && body.AppSecret === world.appSecret
-        if (!known) throw new Refusal(514, 'auth failed', 200)
+        if (!known) throw new Refusal(1000040345, 'app_id or app_secret is invalid', 200)
         const query = `access_key=fake-socket-ticket&device_id=${world.newId('device')}&service_id=1`
         return { URL: `ws://${host}/ws?${query}`, ClientConfig: connection.clientConfig }
       },

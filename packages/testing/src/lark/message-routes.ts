@@ -7,6 +7,7 @@ const textBytes = 150_000
 const uuidMs = 60 * 60_000
 const sendScope = 'im:message:send_as_bot'
 const readScope = 'im:message:readonly'
+const groupScope = 'im:message.group_msg'
 const reactScope = 'im:message.reactions:write_only'
 
 interface Content {
@@ -89,11 +90,18 @@ export function messageRoutes(world: World): Route[] {
     return message
   }
 
+  function requireReadable({ chat }: Stored): void {
+    if (chat.mode !== 'p2p' && world.withheld.has(groupScope))
+      throw new Refusal(230027, `Lack of necessary permissions, ext=need scope: ${groupScope}`)
+  }
+
   function send(call: LarkCall, place: () => { chat: Chat; thread?: string; parent?: string }): object {
     const uuid = call.body.uuid as string | undefined
     if (uuid && uuid.length > 50) throw new Refusal(99992402, 'field validation failed: uuid')
     const earlier = world.byUuid.get(uuid ?? '')
-    if (earlier && now() - earlier.sentAt < uuidMs) return toItem(world, earlier)
+    // Lark documents this for sending and for replying, but not from one to the other.
+    const sameRoute = Boolean(earlier?.parent) === call.ids.length > 0
+    if (earlier && sameRoute && now() - earlier.sentAt < uuidMs) return toItem(world, earlier)
     const where = place()
     const type = String(call.body.msg_type)
     const { rendering, card, entity, file } = readContent(world, type, call)
@@ -173,6 +181,7 @@ export function messageRoutes(world: World): Route[] {
       scope: readScope,
       answer({ ids: [id = ''], query }) {
         const message = world.messages.get(id) ?? standing(id)
+        requireReadable(message)
         const forwarded = (message.forwards ?? []).map((inner) => ({
           ...toItem(world, inner, query),
           upper_message_id: id,
@@ -190,6 +199,7 @@ export function messageRoutes(world: World): Route[] {
         const found = [...world.messages.values()].filter(
           ({ thread }) => thread === query.get('container_id'),
         )
+        found.forEach(requireReadable)
         if (query.get('sort_type') === 'ByCreateTimeDesc') found.reverse()
         return {
           items: found.slice(0, Number(query.get('page_size') ?? 20)).map((one) => toItem(world, one)),

@@ -10,6 +10,8 @@ export interface Fault {
   status?: number
   /** One of Lark's error codes. */
   code?: number
+  /** The words that go with it. */
+  message?: string
   /** The connection is cut with no answer. */
   hangUp?: boolean
   /** The call takes effect first. */
@@ -31,8 +33,9 @@ async function readBody(request: IncomingMessage, bytes: Buffer): Promise<LarkCa
   return fields
 }
 
-function refusalOf({ status = 400, code = status === 429 ? 99991400 : 2200 }: Fault): Refusal {
-  return new Refusal(code, status === 429 ? 'request trigger frequency limit' : 'an injected fault', status)
+function refusalOf({ status = 400, code = status === 429 ? 99991400 : 2200, message }: Fault): Refusal {
+  const usual = status === 429 ? 'request trigger frequency limit' : 'an injected fault'
+  return new Refusal(code, message ?? usual, status)
 }
 
 function writeJson(response: ServerResponse, status: number, body: object): void {

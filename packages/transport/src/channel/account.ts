@@ -1,4 +1,4 @@
-import { type Channel, type Context, explain } from '@hutch/core'
+import { type Channel, type Context, explain, type Finding, isHutchError } from '@hutch/core'
 import * as z from 'zod'
 import type { AccountSettings, ChannelLimits } from './contract.js'
 
@@ -25,9 +25,11 @@ export const addressSetting = z
 type Method = Exclude<keyof Channel, 'name' | 'settings' | 'limits' | 'secrets'>
 
 /** What an account does, once its SDK is loaded. */
-export type Account<Offered extends Method> = Required<Pick<Channel, Offered | 'send'>> & {
+export type Account<Offered extends Method = Method> = Required<Pick<Channel, Offered | 'send'>> & {
   /** Tries the credentials, without taking messages from a running gateway, and says whose they are. */
   signIn(signal: AbortSignal): Promise<string>
+  /** What else `hutch doctor` should know, once it has signed in. */
+  check?(signal: AbortSignal): Promise<Finding[]>
 }
 
 /** What is known of an account before its SDK is loaded. */
@@ -39,6 +41,16 @@ export interface AccountOptions<Offered extends Method> {
   /** Its methods besides `send`. */
   offers: readonly Offered[]
   open(): Promise<Account<Offered>>
+}
+
+async function check(account: Account<never>, signal: AbortSignal): Promise<Finding[]> {
+  try {
+    const text = await account.signIn(signal)
+    return [{ level: 'ok', text }, ...((await account.check?.(signal)) ?? [])]
+  } catch (error) {
+    const said = isHutchError(error) ? { text: error.message, fix: error.hint } : { text: explain(error) }
+    return [{ level: 'failure', ...said }]
+  }
 }
 
 /** Registers the channel `<kind>:<account>` and its part of `hutch doctor`. The account is opened at first use. */
@@ -65,12 +77,5 @@ export function registerAccount<Offered extends Method>(
     secrets,
     send: async (message, signal) => (await opened()).send(message, signal),
   })
-  ctx.register('check', {
-    name,
-    run: async (signal) =>
-      (await opened()).signIn(signal).then(
-        (text) => [{ level: 'ok', text }],
-        (error) => [{ level: 'failure', text: explain(error) }],
-      ),
-  })
+  ctx.register('check', { name, run: async (signal) => check(await opened(), signal) })
 }

@@ -36,21 +36,17 @@ async function download({ name, reference, size = 0 }: Attachment, { fileBytes, 
   const tooLarge = `It is over the limit of ${fileBytes.toLocaleString('en')} bytes.`
   if (size > fileBytes) throw refusal(tooLarge)
   const { url, headers } = await locate(reference)
-  const { ok, status, stream, headers: given } = await request(url, { headers, signal })
+  const reply = await request(url, { headers, signal })
+  const { ok, status, stream, headers: given } = reply
   const isPage = given.get('content-type')?.startsWith('text/html') && !/\.html?$/i.test(name)
   if (!ok || isPage) {
     stream.destroy()
     if (ok) throw refusal('A web page came in its place. The app may lack the permission to read files.')
     throw refusal(`The service answered ${status}.`, status === 429 || status >= 500)
   }
-  const pieces: Buffer[] = []
-  let length = 0
-  for await (const piece of stream) {
-    length += piece.length
-    if (length > fileBytes) throw refusal(tooLarge)
-    pieces.push(piece)
-  }
-  return Buffer.concat(pieces)
+  const { bytes, cut } = await reply.bytes(fileBytes)
+  if (cut) throw refusal(tooLarge)
+  return bytes
 }
 
 /** Downloads the files. One that cannot be had becomes a note, and a passing failure is thrown, to be tried again. */

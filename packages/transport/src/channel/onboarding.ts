@@ -12,29 +12,27 @@ export interface AccountQuestions<Settings> {
   questions: Record<string, { text: string; secret?: boolean; initial?: string }>
   schema: z.ZodType<Settings>
   signIn(settings: Settings, signal: AbortSignal): Promise<string>
-  after: string
+  /** What is left to do. */
+  after(settings: Settings): string
 }
 
-/** Sets up the account `default`. Nothing is saved unless the service takes the credentials. */
-export async function setUpAccount<Settings>(
-  wizard: Wizard,
-  asking: AccountQuestions<Settings>,
-): Promise<void> {
+/** Asks until the service takes the answers, or the person gives up. */
+async function askUntilSignedIn<Settings>(wizard: Wizard, asking: AccountQuestions<Settings>) {
   const { kind, questions, schema } = asking
   const answers: Record<string, string> = {}
-  wizard.tell(asking.before)
   for (;;) {
     const earlier = JSON.stringify(answers)
     for (const [field, question] of Object.entries(questions)) {
       const name = `${kind}-${field.replace(/[A-Z]/g, (letter) => `-${letter.toLowerCase()}`)}`
-      answers[field] = (await wizard.ask({ name, ...question })).trim()
+      const initial = question.secret ? undefined : (answers[field] ?? question.initial)
+      answers[field] = (await wizard.ask({ name, ...question, initial })).trim()
     }
     try {
       const { success, data, error } = schema.safeParse(answers)
       if (!success)
         throw new HutchError('input_invalid', error.issues.map(({ message }) => message).join(' '))
       wizard.tell(await asking.signIn(data, AbortSignal.timeout(signInMs)))
-      break
+      return { answers, settings: data }
     } catch (error) {
       // A script gives the same answers each time.
       if (JSON.stringify(answers) === earlier) throw error
@@ -42,11 +40,19 @@ export async function setUpAccount<Settings>(
       if (!(await wizard.confirm({ name: `${kind}-retry`, text, initial: false }))) throw error
     }
   }
-  for (const [field, { secret = false, initial }] of Object.entries(questions)) {
-    if (answers[field] !== initial)
-      wizard.set(['channels', kind, 'account', 'default', field], answers[field], { secret })
-  }
+}
+
+/** Sets up the account `default`. Nothing is saved unless the service takes the credentials. */
+export async function setUpAccount<Settings>(
+  wizard: Wizard,
+  asking: AccountQuestions<Settings>,
+): Promise<void> {
+  wizard.tell(asking.before)
+  const { answers, settings } = await askUntilSignedIn(wizard, asking)
+  // A default is saved too, or an earlier account's address would stay beside the new credentials.
+  for (const [field, { secret = false }] of Object.entries(asking.questions))
+    wizard.set(['channels', asking.kind, 'account', 'default', field], answers[field], { secret })
   wizard.tell(
-    `${asking.after}\nTo become its owner, run \`hutch access claim\` and send the bot what that prints.`,
+    `${asking.after(settings)}\nTo become its owner, run \`hutch access claim\` and send the bot what that prints.`,
   )
 }

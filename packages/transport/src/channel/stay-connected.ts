@@ -17,13 +17,13 @@ export interface Attempt {
 interface Connection {
   clock: Clock
   host: ChannelHost
-  /** The code of the error that means that the settings are wrong. */
-  refusal: string
+  /** The codes of the errors that mean that the settings are wrong. */
+  refusals: string[]
   /** Holds one connection. Resolves with the reason, or rejects, once it is lost. */
   hold(attempt: Attempt): Promise<string>
 }
 
-async function connectUntil(stopping: AbortSignal, { clock, host, refusal, hold }: Connection) {
+async function connectUntil(stopping: AbortSignal, { clock, host, refusals, hold }: Connection) {
   let pauseMs = firstPauseMs
   let hasWorked = false
   while (!stopping.aborted) {
@@ -49,7 +49,8 @@ async function connectUntil(stopping: AbortSignal, { clock, host, refusal, hold 
     if (stopping.aborted) return
     const detail = explain(attempt.signal.reason ?? end)
     // Settings that have worked are not given up on: the refusal may be a passing fault of the service's.
-    if (isHutchError(end, refusal) && !hasWorked) return host.report({ state: 'failed', detail })
+    if (isHutchError(end) && refusals.includes(end.code) && !hasWorked)
+      return host.report({ state: 'failed', detail })
     host.report({ state: 'connecting', detail })
     pauseMs = clock.now() - openedAt > soundMs ? firstPauseMs : Math.min(pauseMs * 2, longestPauseMs)
     const askedMs = (isHutchError(end) && end.retryAfterMs) || 0

@@ -150,12 +150,17 @@ export async function listModels(
   stop: AbortSignal,
 ): Promise<string[]> {
   let text: string
+  const limit = new AbortController()
+  const waitMs = endpoint.idleTimeoutMs ?? 30_000
+  const timer = setTimeout(() => limit.abort(broken(endpoint, `sent no list in ${waitMs / 1000} s.`)), waitMs)
   try {
-    const signal = AbortSignal.any([stop, AbortSignal.timeout(endpoint.idleTimeoutMs ?? 30_000)])
+    const signal = AbortSignal.any([stop, limit.signal])
     text = await ((await client.get(path, { signal }).asResponse()) as Reply).text()
   } catch (error) {
     stop.throwIfAborted()
-    throw classify(error, endpoint)
+    throw limit.signal.reason ?? classify(error, endpoint)
+  } finally {
+    clearTimeout(timer)
   }
   try {
     return JSON.parse(text)
