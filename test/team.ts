@@ -27,7 +27,8 @@ export async function team(home = {}) {
   const config = {
     providers: { openai: model.settings },
     channels: [{ name: 'lark', account: { default: account } }],
-    plugins: { access: { messagesPerMinute: 0 } },
+    // A card stops streaming a moment before it gets its last text, which `ask` could not tell from the answer.
+    plugins: { access: { messagesPerMinute: 0 }, gateway: { previews: false } },
   }
   const hutch = testHutch({ config, home })
   const gateway = hutch.start('gateway')

@@ -39,7 +39,7 @@ describe('a token in a chat', () => {
     expect(await stateOf(started, 'ann')).toBe('disconnected')
     expect(traces()).not.toContain(token)
     await chat.say('ann', '/connect github', { chat: 'team' })
-    await shows('team', 'only in a private chat')
+    await shows('dm-ann', 'only in a private chat')
     await expect(bot.call('connect.github', { token }, { user: 'ann', audience: 'team' })).rejects.toThrow(
       'Revoke',
     )
