@@ -1,6 +1,7 @@
-// Measures `hutch gateway` on a fake Lark: node bench/gateway.mjs [ready] [idle] [acknowledge] [soak]
+// Measures `hutch gateway` on a fake Lark: node bench/gateway.mjs [ready] [idle] [acknowledge] [soak] [openclaw]
 import { execFileSync } from 'node:child_process'
 import { setTimeout as sleep } from 'node:timers/promises'
+import { createOpenClaw } from './gateway/openclaw.mjs'
 import { createRig, until } from './gateway/rig.mjs'
 
 const chatCount = 1000
@@ -32,8 +33,11 @@ async function busyGateway(modelMs) {
   /** @type {Map<string, (text: string) => void>} */
   const waiting = new Map()
   let modelCalls = 0
-  const script = async () => {
+  /** @type {import('@hutch/testing').Cue} */
+  const script = async ({ tools }) => {
     modelCalls++
+    // Memory's classifier, which runs after every few messages.
+    if (tools.length === 0) return '{"memories":[]}'
     if (modelMs > 0) await sleep(modelMs)
     return 'An answer of an ordinary length. '.repeat(6)
   }
@@ -73,6 +77,19 @@ const measurements = {
     await rig.close()
   },
 
+  async openclaw() {
+    const peer = await createOpenClaw()
+    const times = []
+    for (let run = 0; run < 5; run++) {
+      const began = performance.now()
+      const gateway = await peer.start()
+      times.push(performance.now() - began)
+      await gateway.end()
+    }
+    console.log(`OpenClaw, from start to ready: median ${quantile(times, 0.5)} ms`)
+    peer.close()
+  },
+
   async idle() {
     const { lark, gateway, modelCalls, close } = await busyGateway(0)
     const calls = () => Object.values(lark.calls).reduce((sum, count) => sum + count, 0)
@@ -110,20 +127,21 @@ const measurements = {
 
   async soak() {
     const { gateway, people, converse, close } = await busyGateway(0)
-    const began = performance.now()
+    let began = performance.now()
     for (let turns = chatCount; turns <= soakTurns; turns += chatCount) {
       const line = people.values()
       const speaker = async () => {
         for (const person of line) await converse(person)
       }
       await Promise.all(Array.from({ length: 100 }, speaker))
-      const seconds = ((performance.now() - began) / 1000).toFixed(0)
       if (turns % (soakTurns / 10) > 0) continue
+      const rate = ((soakTurns / 10 / (performance.now() - began)) * 1000).toFixed(0)
       const resident = residentMiB(gateway.pid)
       const heap = () => /live heap (\d+)/.exec(gateway.log())?.[1]
       process.kill(gateway.pid, 'SIGUSR2')
       await until(heap)
-      console.log(`${turns} turns in ${seconds} s: ${resident} MiB resident, ${heap()} MiB of live heap`)
+      console.log(`${turns} turns, ${rate} a second: ${resident} MiB resident, ${heap()} MiB of live heap`)
+      began = performance.now()
     }
     await close()
   },
@@ -131,5 +149,5 @@ const measurements = {
 
 const wanted = process.argv.slice(2)
 for (const [name, measure] of Object.entries(measurements)) {
-  if (wanted.length === 0 || wanted.includes(name)) await measure()
+  if (wanted.length === 0 ? name !== 'openclaw' : wanted.includes(name)) await measure()
 }

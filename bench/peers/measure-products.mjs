@@ -1,10 +1,8 @@
-import { once } from 'node:events'
 import { lstatSync, readdirSync, readFileSync, writeFileSync } from 'node:fs'
-import { createServer } from 'node:net'
 import { join } from 'node:path'
 import { run } from '../../scripts/commands.mjs'
 import { onNode24 } from '../../scripts/node-24.mjs'
-import { median } from './rig.mjs'
+import { closedPort, median } from './rig.mjs'
 import { replyChunks } from './script.mjs'
 
 /** @import { Contender, Product } from './contenders.mjs' */
@@ -86,12 +84,9 @@ async function message(rig, contenders, runs) {
   })
 }
 
-/** The time to give up on a loopback port that was ours a moment ago, and is now closed. @type {typeof message} */
+/** The time to give up on a closed port. @type {typeof message} */
 async function refused(rig, contenders) {
-  const server = createServer().listen(0, '127.0.0.1')
-  await once(server, 'listening')
-  const { port } = /** @type {import('node:net').AddressInfo} */ (server.address())
-  await once(server.close(), 'close')
+  const port = await closedPort()
   return contenders.map(({ product }) => {
     const { stdout, stderr, wallMs } = setUp(rig, product, `http://127.0.0.1:${port}/v1`)()
     if (!/connect|refused/i.test(stdout + stderr)) {

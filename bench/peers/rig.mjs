@@ -1,6 +1,7 @@
 import { spawn, spawnSync } from 'node:child_process'
 import { once } from 'node:events'
 import { mkdtempSync, rmSync } from 'node:fs'
+import { createServer } from 'node:net'
 import { tmpdir } from 'node:os'
 import { join } from 'node:path'
 import { node24, onNode24 } from '../../scripts/node-24.mjs'
@@ -51,6 +52,15 @@ export async function startRig() {
     },
     stop: () => server.stdin.end(),
   }
+}
+
+/** A loopback port that was ours a moment ago, and is now closed. */
+export async function closedPort() {
+  const server = createServer().listen(0, '127.0.0.1')
+  await once(server, 'listening')
+  const { port } = /** @type {import('node:net').AddressInfo} */ (server.address())
+  await once(server.close(), 'close')
+  return port
 }
 
 /** @param {number[]} values */
