@@ -22,3 +22,14 @@ test('a starter plugin can be switched off, and gives way to one of yours', asyn
   expect(bot.list('tool').map(({ name }) => name)).not.toContain('shell')
   await expect(starter({ sandbx: false })).rejects.toMatchObject({ hint: 'Did you mean "sandbox"?' })
 })
+
+test('with every starter plugin on, a greeting sends under 10,000 bytes, and its breakdown can be shown', async () => {
+  const { bot, say, requests } = await testBot({ script: () => 'Hello.', plugins: [await starter()] })
+  const project = tempFolder()
+  await say('Hi', { project })
+  const { system, messages, tools } = requests.find(({ purpose }) => purpose === 'turn')
+  const wrapped = tools.map((spec) => ({ type: 'function', function: spec }))
+  expect(Buffer.byteLength(JSON.stringify({ system, messages, tools: wrapped }))).toBeLessThan(10_000)
+  const shown = await bot.call('agent.prompt', {}, { project })
+  expect([shown.system, shown.tools.length]).toEqual([system, tools.length])
+})

@@ -13,11 +13,11 @@ import type { Tool } from './tool.js'
 export type Need = keyof Services | `${keyof Services}?`
 
 /** The services that `Needs` declares, and no others. */
-export type Needed<Needs extends Need> = {
-  readonly [Name in keyof Services as Name extends Needs ? Name : never]: Services[Name]
-} & {
-  readonly [Name in keyof Services as `${Name}?` extends Needs ? Name : never]?: Services[Name]
-}
+export type Needed<Needs extends Need> = Readonly<
+  Pick<Services, Needs & keyof Services> & Partial<Pick<Services, Optional<Needs>>>
+>
+
+type Optional<Needs> = Needs extends `${infer Name extends keyof Services}?` ? Name : never
 
 /** Stable text for the system prompt. A function is called once a turn, and must not depend on who asks. */
 export type PromptText = string | ((scope: Scope) => string | undefined | Promise<string | undefined>)

@@ -69,6 +69,7 @@ export function createContext(
     wrap: (what, wrapper, options) => own(host.hooks.wrap(what, wrapper, options?.inner)),
     onReady: (check) => void ready.push(check),
     serve: (start) => void host.servers.push({ plugin, start }),
-    onClose: (close) => void closers.add(close),
+    // What a plugin opens at first use may be ready only after the unloading.
+    onClose: (close) => void (unloading.signal.aborted ? host.closeAll([close]) : closers.add(close)),
   }
 }

@@ -104,6 +104,21 @@ test('a failed setup undoes all that was done, in reverse', async () => {
   expect(await bot.hook('memoryWrite', { text: 'x' }, bot.scope())).toEqual({ value: { text: 'x' } })
 })
 
+test('what a closed plugin registers late is undone at once', async () => {
+  let ctx
+  const keep = (given) => {
+    ctx = given
+    ctx.tool({ name: 'early', description: '', run() {} })
+  }
+  const { bot } = await testBot({ plugins: [{ name: 'slow', setup: keep }] })
+  await bot.close()
+  const close = vi.fn()
+  ctx.tool({ name: 'late', description: '', run() {} })
+  ctx.onClose(close)
+  expect(bot.list('tool')).toEqual([])
+  await vi.waitFor(() => expect(close).toHaveBeenCalledOnce())
+})
+
 test('long-running work starts only with serve, and stops before its plugin is unloaded', async () => {
   const trace = []
   const setup = (ctx) => {

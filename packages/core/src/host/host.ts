@@ -105,17 +105,18 @@ export class Host {
   }
 
   stopServing(): Promise<void> {
-    return this.#closeAll(this.#running.splice(0))
+    return this.closeAll(this.#running.splice(0))
   }
 
   async unload() {
     for (const { closers, unloading } of this.loaded.splice(0).reverse()) {
       unloading.abort()
-      await this.#closeAll([...closers])
+      await this.closeAll([...closers])
     }
   }
 
-  async #closeAll(closers: Close[]) {
+  /** Runs each, last first. A failure is logged, and stops no other. */
+  async closeAll(closers: Close[]) {
     for (const close of closers.reverse()) {
       try {
         await close()

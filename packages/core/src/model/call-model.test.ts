@@ -131,6 +131,20 @@ test('a wrapper can compact the log and have the request built again', async () 
   expect(requests[1].messages.map((message) => message.text)).toEqual(['They said hello.', 'Again'])
 })
 
+test('a history that a plugin cuts inside an exchange still reaches the provider paired', async () => {
+  const asking = { role: 'assistant', text: '', toolCalls: [{ id: 'b', name: 'look', args: {} }] }
+  const orphan = { role: 'tool', callId: 'a', name: 'look', text: 'A cat.' }
+  const cut = (request, next) => next({ ...request, messages: [orphan, asking, ...request.messages] })
+  const { bot, say, requests } = await testBot({
+    script: () => 'Hello.',
+    plugins: [{ name: 'cut', setup: (ctx) => ctx.wrap('model', cut, { inner: true }) }],
+  })
+  await say('Hi')
+  await bot.generate({ purpose: 'summary', prompt: 'Hi' })
+  const mended = [asking, { callId: 'b', text: expect.stringContaining('unknown') }, { text: 'Hi' }]
+  expect(requests.map(({ messages }) => messages)).toMatchObject([mended, mended])
+})
+
 const question = { purpose: 'count', prompt: 'How many?', output: z.object({ count: z.number() }) }
 
 test.each(['{"count":2}', 'Here [1]:\n```json\n{"count":2}\n```', 'It is {"count":2}.'])(

@@ -198,6 +198,8 @@ test('a picture is typed by its bytes, and anything else is refused', async () =
   await expect(say({ text: 'Look', images: [{ data: Buffer.from('<html>') }] })).rejects.toMatchObject({
     code: 'image_invalid',
   })
+  const huge = Buffer.concat([png], 20 * 1024 * 1024 + 1)
+  await expect(say({ text: 'Look', images: [{ data: huge }] })).rejects.toThrow('over 20 MiB')
   await say({ text: 'Look', images: [{ data: png }] })
   expect(requests[0].messages).toEqual([
     { role: 'user', text: 'Look', images: [{ mediaType: 'image/png', data: png.toString('base64') }] },
@@ -235,6 +237,15 @@ test("a session's turns run in order, while other sessions go ahead", async () =
   )
   expect(order).toEqual(['b1', 'a1', 'a2'])
   expect(turns[1].events[0]).toEqual({ type: 'queued', place: 1 })
+})
+
+test('256 sessions run at once, and the next waits for one of them', async () => {
+  const { bot, requests } = await testBot({ script: () => new Promise(() => {}) })
+  const turns = Array.from({ length: 257 }, () => bot.send('Go'))
+  expect((await turns[256][Symbol.asyncIterator]().next()).value).toEqual({ type: 'queued', place: 1 })
+  await expect.poll(() => requests.length).toBe(256)
+  turns[0].stop()
+  await expect.poll(() => requests.length).toBe(257)
 })
 
 test('a turn that is stopped in the queue never runs', async () => {
