@@ -276,3 +276,24 @@ test('a heartbeat calls no model while there is nothing to do, and is silent whe
   await until(() => expect(chat.posted.map(({ text }) => text)).toEqual(['The disk is full.']))
   expect(requests[0].messages[0].text).toContain('Check the disk')
 })
+
+test('the doctor finds a channel or an agent that does not exist, before the job is due', async () => {
+  const { store, start } = world()
+  const { bot } = await start([])
+  const job = (name, more) => ({ name, expr: '@daily', prompt: 'Go', ...more })
+  const jobs = [
+    job('good', { deliver: { channel: 'fake', to: 'team' }, agent: 'main' }),
+    job('a', { deliver: { channel: 'Fake', to: 'team' } }),
+    job('b', { agent: 'mian' }),
+  ]
+  await store.documents.update('cron', () => ({ jobs }))
+  expect(
+    await bot
+      .list('check')
+      .find(({ name }) => name === 'cron')
+      .run(),
+  ).toMatchObject([
+    { level: 'failure', text: expect.stringContaining('no channel "Fake"') },
+    { level: 'failure', text: expect.stringContaining('no agent "mian"') },
+  ])
+})

@@ -77,7 +77,7 @@ function importFile(move: Move, workspace: string, path: string): Promise<Item> 
   const to = join(move.home, workspace, prompt ?? (isMemory ? 'memory/LONG-TERM.md' : path))
   return attempt(move, 'file', join(workspace, path), (notes) => {
     if (!(prompt || isMemory) || !lstatSync(from).isFile()) return copyTree(from, to, move, notes)
-    const text = readText(from, 16) ?? ''
+    const text = (readText(from, 16) ?? '').replace(/\r(?!\n)/g, '\n')
     notes.push(...pointsBack(text, move.source), ...[advice.get(basename(to)) ?? []].flat())
     return copyText(prompt ? fillTemplates(text, join(move.home, workspace), notes) : text, to, move)
   })

@@ -13,8 +13,8 @@ const metaSchema = z.object({
   enabled: z.boolean().default(false),
   one_shot: z.boolean().default(false),
   deliver: z.boolean().default(false),
-  deliver_channel: z.string().default('lark'),
-  deliver_to: z.string().optional(),
+  deliver_channel: z.string().trim().toLowerCase().default('lark'),
+  deliver_to: z.string().trim().optional(),
 })
 
 /** What Tokkibot records of a job's past. */
@@ -41,7 +41,7 @@ function jobName(written: string, notes: string[]): string {
 async function readJob(bot: Bot, move: Move, folderName: string, notes: string[]): Promise<Job> {
   const folder = join(move.source, 'crons', folderName)
   const meta = await readMeta(folder, notes)
-  const prompt = readText(join(folder, 'prompt.md'))?.replaceAll('\r\n', '\n').trim()
+  const prompt = readText(join(folder, 'prompt.md'))?.replace(/\r\n?/g, '\n').trim()
   if (!prompt) throw new HutchError('config_invalid', 'Its prompt.md is missing or empty.')
   notes.push(...pointsBack(prompt, move.source))
 
@@ -57,6 +57,7 @@ async function readJob(bot: Bot, move: Move, folderName: string, notes: string[]
   const name = jobName(meta.name ?? folderName, notes)
   const job: Job = { name, expr, tz, prompt, agent, enabled: meta.enabled, once: meta.one_shot }
   const { deliver_channel: channel, deliver_to: to } = meta
+  if (meta.deliver && !to) notes.push('It names no chat, so its results are only kept in its runs.')
   if (!meta.deliver || !to) return job
   const accounts = bot.list('channel').filter((account) => account.name.startsWith(`${channel}:`))
   // With several accounts, the one that the job's agent is bound to is the one that is in the chat.

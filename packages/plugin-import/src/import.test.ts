@@ -231,3 +231,21 @@ test('a server that is switched off, or whose tools are limited, comes over as i
   })
   expect(await bring(source)).toMatchObject({ 'server off': { status: 'present' } })
 })
+
+test('a job that was typed by hand reaches its chat, and one with no chat says so', async () => {
+  const { bring, call } = hutchHome()
+  const items = await bring(
+    tempFolder({
+      'config.json': JSON.stringify(tokkibotConfig()),
+      ...job('typed', { cron_expr: '@daily', deliver: true, deliver_channel: ' Lark', deliver_to: 'oc_a ' }),
+      'crons/typed/prompt.md': 'One.\rTwo.',
+      ...job('unaimed', { cron_expr: '@daily', deliver: true }),
+    }),
+  )
+  expect((await call('cron.list'))[0]).toMatchObject({
+    channel: 'lark:default',
+    to: 'oc_a',
+    prompt: 'One.\nTwo.',
+  })
+  expect(items['job unaimed']).toMatchObject(said('names no chat'))
+})
