@@ -180,7 +180,7 @@ test('an audit that a restart cut short goes on when it is asked for again, and 
     findings: [{ line: 2 }],
   })
   expect(second.requests.map(({ messages }) => messages.at(-1).text)).toEqual(['1\tone'])
-  expect(await second.bot.service('store').logs.list('audit/')).toEqual([])
+  expect(await second.bot.service('store').records.list('audit.sightings')).toEqual([])
 })
 
 test('on the queue provider, an audit waits for each answer, and another focus ends it', async () => {

@@ -2,7 +2,7 @@ import type { Bot, Clock, Scope, Store } from '@hutch/core'
 import type { Gateway } from '@hutch/plugin-gateway'
 import type { Workspace } from '@hutch/plugin-workspace'
 import type { Reading } from './reading.js'
-import type { Audit } from './records.js'
+import type { Audit, Finding } from './records.js'
 
 /** An audit that this process is running. */
 export interface Run {
@@ -14,6 +14,8 @@ export interface Run {
   reading: Reading
   /** How many findings it has filed. */
   filed: number
+  /** The folder's findings. No other audit can add to them meanwhile. */
+  pool: Pick<Finding, 'id' | 'file'>[]
   /** What it is doing now. */
   progress: string
   stop(): void

@@ -2,7 +2,7 @@ import { HutchError } from '@hutch/core'
 import { fileIn, pathIn } from './confine.js'
 import type { Desk, Run } from './desk.js'
 import { essence, locate, type Passage, textOf } from './evidence.js'
-import { changeFinding, findingsOf } from './pool.js'
+import { changeFinding } from './pool.js'
 import type { Claim, Finding, Focus } from './records.js'
 import { shortId, tablesOf } from './tables.js'
 
@@ -48,8 +48,16 @@ export async function fileFinding(desk: Desk, run: Run | undefined, claim: Claim
   const { file, found } = await checked(desk, run, claim)
   const { line } = found
   const title = essence(claim.title)
-  const pool = (await findingsOf(desk, scope.audience, audit.folder)).filter((one) => one.file === file)
-  const earlier = repeated(pool, run, title, found)
+  const tables = tablesOf(desk.store, scope.audience)
+  const rows = await Promise.all(
+    run.pool.flatMap((one) => (one.file === file ? tables.get('findings', one.id) : [])),
+  )
+  const earlier = repeated(
+    rows.flatMap((row) => row?.value ?? []),
+    run,
+    title,
+    found,
+  )
 
   if (earlier?.audits.includes(audit.id)) {
     await changeFinding(desk, scope.audience, earlier.id, (finding) => ({
@@ -71,9 +79,8 @@ export async function fileFinding(desk: Desk, run: Run | undefined, claim: Claim
   if (!kept) {
     const { folder, focus } = audit
     const finding: Finding = { version: 1, id, ...fresh, folder, focus, status: 'open', audits: [audit.id] }
-    await desk.store.commit([
-      tablesOf(desk.store, scope.audience).put('findings', id, finding, { expect: 0 }),
-    ])
+    await desk.store.commit([tables.put('findings', id, finding, { expect: 0 })])
+    run.pool.push({ id, file })
   }
   return `Filed ${id} at ${file}:${line}.${kept?.mark ? ` A person has marked it ${kept.status}.` : ''}`
 }

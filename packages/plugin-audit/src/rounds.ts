@@ -40,14 +40,14 @@ export async function measure({ workspace }: Desk, { run, files }: Job): Promise
 }
 
 /** Stores how the audit stands, and until it has ended, where it would go on. */
-export function save({ store }: Desk, { run: { audit, scope }, bookmark }: Job, coverage: Coverage) {
+export async function save({ store }: Desk, { run: { audit, scope }, bookmark }: Job, coverage: Coverage) {
   const tables = tablesOf(store, scope.audience)
-  return store.commit([
+  await store.commit([
     tables.put('audits', audit.id, { ...audit }, { order: audit.started }),
     tables.put('coverage', audit.id, { version: 1, ...coverage }),
     ...(audit.status === 'running'
       ? [tables.put('bookmarks', audit.id, { ...bookmark })]
-      : tables.closing(audit.id)),
+      : await tables.closing(audit.id)),
   ])
 }
 

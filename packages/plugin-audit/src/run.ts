@@ -6,10 +6,10 @@ import { escapeMarkdown, oneLine } from './formats/plain-text.js'
 import { notices, refusal } from './notices.js'
 import { findingsOf, relocate } from './pool.js'
 import { printAudit } from './print.js'
-import { Reading, type Sighting } from './reading.js'
+import { Reading } from './reading.js'
 import type { Audit, AuditResult, Bookmark, Focus } from './records.js'
 import { type Job, measure, roundSession, runRounds, save, toolsOf } from './rounds.js'
-import { readingLog, tablesOf } from './tables.js'
+import { tablesOf } from './tables.js'
 
 const maxFiles = 200_000
 /** After this long, too much of what an unfinished audit has read may have changed. */
@@ -73,8 +73,9 @@ async function takeUp(
     // What was read is still counted after a stop.
     scope: { ...scope, signal: new AbortController().signal },
     working: (await desk.workspace.folders(scope)).working,
-    reading: new Reading(await desk.store.logs.read<Sighting>(readingLog(audit.id))),
+    reading: new Reading(await tablesOf(desk.store, scope.audience).sightings(audit.id)),
     filed: findings.filter(({ audits }) => audits.includes(audit.id)).length,
+    pool: findings.map(({ id, file }) => ({ id, file })),
     progress: '…',
     stop: () => stopper.abort(),
     ended: new Promise((resolve) => {
@@ -117,7 +118,7 @@ async function unfinished({ bot, store, clock }: Desk, scope: Scope, folder: str
   await bot.stop(roundSession(audit, audit.rounds))
   await store.commit([
     tables.put('audits', audit.id, { ...audit, status: 'stopped' }, { order: audit.started }),
-    ...tables.closing(audit.id),
+    ...(await tables.closing(audit.id)),
   ])
   return undefined
 }

@@ -2,7 +2,7 @@ import type { Message, ToolMessage } from '@hutch/core'
 import { fileIn, pathIn } from './confine.js'
 import type { Desk, Run } from './desk.js'
 import type { Sighting } from './reading.js'
-import { readingLog } from './tables.js'
+import { tablesOf } from './tables.js'
 
 function sightingOf(file: string, { text, images }: ToolMessage): Sighting {
   // The line at which a result was shortened counts only once the rest of it has been loaded.
@@ -31,5 +31,6 @@ export async function noteShown(desk: Desk, run: Run, messages: readonly Message
     const sighting = file !== undefined && sightingOf(file, result)
     if (sighting && run.reading.add(sighting)) entries.push(sighting)
   }
-  if (entries.length > 0) await desk.store.commit([{ op: 'append', log: readingLog(run.audit.id), entries }])
+  if (entries.length === 0) return
+  await desk.store.commit([tablesOf(desk.store, run.scope.audience).addSightings(run.audit.id, entries)])
 }

@@ -1,4 +1,5 @@
-import type { Audience, Change, Row, Store } from '@hutch/core'
+import { type Audience, type Change, newId, type Row, type Store } from '@hutch/core'
+import type { Sighting } from './reading.js'
 import type { Audit, Bookmark, Coverage, Finding, Report, ReportSummary } from './records.js'
 
 /** What is stored. The large parts have tables of their own, so that listing stays cheap. */
@@ -11,12 +12,11 @@ interface Tables {
   contents: Report
 }
 
-/** The log of what an unfinished audit has shown the model. */
-export const readingLog = (id: string) => `audit/${id}/reading`
-
 /** One audience's part of the store. Nothing in it can reach another's. */
 export function tablesOf({ records }: Store, audience: Audience) {
   const place = (table: keyof Tables, id: string) => ({ table: `audit.${table}`, key: `${audience} ${id}` })
+  const table = 'audit.sightings'
+  const sightings = (id: string) => records.list<Sighting[]>(table, { group: id })
   return {
     async get<Name extends keyof Tables>(name: Name, id: string): Promise<Row<Tables[Name]> | undefined> {
       const { table, key } = place(name, id)
@@ -37,10 +37,19 @@ export function tablesOf({ records }: Store, audience: Audience) {
       return { op: 'put', ...place(name, id), value, group: audience, ...options }
     },
     delete: (name: keyof Tables, id: string): Change => ({ op: 'delete', ...place(name, id) }),
+    /** What an unfinished audit has shown the model. These are rows, since erasing a log has the store rebuilt. */
+    sightings: async (id: string) => (await sightings(id)).flatMap(({ value }) => value),
+    addSightings: (id: string, value: Sighting[]): Change => ({
+      op: 'put',
+      table,
+      key: newId(),
+      group: id,
+      value,
+    }),
     /** Drops what an audit needs only in order to go on. */
-    closing: (id: string): Change[] => [
+    closing: async (id: string): Promise<Change[]> => [
       { op: 'delete', ...place('bookmarks', id) },
-      { op: 'erase', log: readingLog(id) },
+      ...(await sightings(id)).map(({ key }): Change => ({ op: 'delete', table, key })),
     ],
   }
 }
