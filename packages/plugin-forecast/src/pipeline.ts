@@ -1,4 +1,4 @@
-import { explain, HutchError, isHutchError } from '@hutch/core'
+import { type Change, explain, HutchError, isHutchError } from '@hutch/core'
 import { Calls, waitingFor } from './calls.js'
 import { updateFolder } from './folder.js'
 import { stageNames } from './inputs.js'
@@ -45,8 +45,10 @@ async function finish(work: Work, stage: StageName) {
   const state = run.staged || run.review === stage ? 'awaiting_approval' : 'done'
   const finished = { ...run.stages, [stage]: state }
   const log = logOf(run, stage)
+  // Only a rerun leaves anything to replace, and an erasure has the store rebuilt.
+  const replacing: Change[] = run.revision > 0 ? [{ op: 'erase', log }] : []
   await save({ ...work, run: { ...run, stages: finished } }, [
-    { op: 'erase', log },
+    ...replacing,
     { op: 'append', log, entries },
     ...(await calls.dropping()),
   ])
