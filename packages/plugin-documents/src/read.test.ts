@@ -111,6 +111,8 @@ test.for([
   ['gbk', '姓名,金额\r\n张三,1\r\n'],
   ['gbk', 'id,city\r\n1,北京\r\n'],
   ['big5', `名稱,說明\r\n${'我們的公司,這是一個在台灣的大學生\r\n'.repeat(10)}`],
+  ['gb18030', Array.from({ length: 200 }, (_, row) => `订单,${row}\r\n`).join('')],
+  ['gb18030', '张伟,已完成,北京\r\n王芳,待付款,上海\r\n'.repeat(100)],
   ['windows-1252', 'Name;Größe\r\nMüller;12,50 €\r\n'],
   ['windows-1252', 'item,note\r\ncafé,“fine” – ok\r\n'],
   ['utf-8', '\ufeffsep=;\r\n姓名;金额\r\n'],

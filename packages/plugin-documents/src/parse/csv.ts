@@ -6,18 +6,21 @@ import { Transcript } from './transcript.js'
 
 const sampleBytes = 64 * 1024
 const sure = 50
+const enoughCharacters = 12
 
 /** Excel saves CSV in the code page of its machine, and does not say which. */
 function encodingOf(bytes: Buffer): string {
   const first = bytes.findIndex((byte) => byte > 127)
   const sample = bytes.subarray(Math.max(first, 0), first + sampleBytes)
+  // Common Chinese characters are pairs of high bytes, and accents stand alone.
+  const text = sample.toString('latin1')
+  const pairs = text.match(/[\xa1-\xfe]{2}/g) ?? []
+  const high = text.match(/[\x80-\xff]/g)?.length ?? 0
+  // A few names are too little for statistics, however many rows repeat them.
+  if (new Set(pairs).size < enoughCharacters && pairs.length * 2 > high * 0.95) return 'GB18030'
   const [best] = analyse(sample).filter(({ name }) => iconv.encodingExists(name))
   if (best && best.confidence >= sure && !best.name.startsWith('ISO-8859-1')) return best.name
-  // A few names are too little for statistics. Common Chinese characters are pairs of high bytes, and accents stand alone.
-  const text = sample.toString('latin1')
-  const paired = text.match(/[\xa1-\xfe]{2}/g)?.length ?? 0
-  const high = text.match(/[\x80-\xff]/g)?.length ?? 0
-  return paired * 2 > high * 0.7 ? 'GB18030' : 'windows-1252'
+  return pairs.length * 2 > high * 0.7 ? 'GB18030' : 'windows-1252'
 }
 
 /** A CSV file's lines as they are written, so that no separator, date or number is guessed at. */
