@@ -11,6 +11,11 @@ const maxBytes = 64 * 1024
 /** The files are read for every turn, but a problem is worth telling once. */
 const reported = new Set<string>()
 
+function report(log: Logger, problem: string) {
+  if (!reported.has(problem)) log.warn(problem)
+  reported.add(problem)
+}
+
 async function readStart(path: string): Promise<string> {
   const { handle, size } = await openFile(path)
   const buffer = Buffer.alloc(Math.min(size, maxBytes))
@@ -42,11 +47,10 @@ export async function readPromptFiles(
       if (seen.has(path) || withheld.some((folder) => isWithin(path, folder))) return ''
       seen.add(path)
       const text = await readStart(path)
+      if (text.includes('\ufffd')) report(log, `The prompt file ${file} is garbled. Save it as UTF-8.`)
       return text && `# ${file === projectFile ? "The project's " : ''}${basename(file)}\n${text}`
     } catch (error) {
-      const problem = `The prompt file ${file} was left out. ${explain(error)}`
-      if (!reported.has(problem)) log.warn(problem)
-      reported.add(problem)
+      report(log, `The prompt file ${file} was left out. ${explain(error)}`)
       return ''
     }
   }

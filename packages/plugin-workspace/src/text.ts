@@ -1,3 +1,5 @@
+const { isUtf8 } = process.getBuiltinModule('node:buffer')
+
 /** How many bytes at a file's start decide whether it is text. */
 export const sniffBytes = 8000
 
@@ -10,6 +12,15 @@ export function encodingOf(start: Uint8Array): 'utf-8' | 'utf-16le' | 'utf-16be'
 /** Whether a file that starts with these bytes is something other than text. */
 export function isBinary(start: Uint8Array): boolean {
   return encodingOf(start) === 'utf-8' && start.subarray(0, sniffBytes).includes(0)
+}
+
+/** Whether most of what is not ASCII is not UTF-8 either, as in GBK or Latin-1. The bytes may end inside a character. */
+export function isOtherEncoding(bytes: Uint8Array): boolean {
+  if (encodingOf(bytes) !== 'utf-8' || isUtf8(bytes)) return false
+  const beyondAscii = new TextDecoder()
+    .decode(bytes, { stream: bytes.length >= sniffBytes })
+    .replace(/\p{ASCII}+/gu, '')
+  return beyondAscii.replaceAll('\ufffd', '').length * 2 < beyondAscii.length
 }
 
 /** A whole file's text, without its byte order mark. */

@@ -52,8 +52,6 @@ export interface Change extends Origin, Addition {
   id: string
   steps: Step[]
   children: ChildCheckpoint[]
-  /** Sorts changes, whatever the bot's clock says. */
-  order: number
 }
 
 /** How much is kept. */
@@ -62,6 +60,9 @@ export interface Retention {
   since: number
   maxBytes: number
 }
+
+const digits = 10
+const logName = /^\d{10}-/
 
 function parse<Value>(text: string): Value | undefined {
   try {
@@ -73,12 +74,14 @@ function parse<Value>(text: string): Value | undefined {
 }
 
 /**
- * One audience's snapshots on disk. `changes/` has a log for each change, `trees/` the last scan of each working
- * folder, and `checkpoints/` the first scan of each turn that has not ended. Use it only under its lock.
+ * One audience's snapshots on disk. `changes/` has a log for each change, named `NUMBER-ID` in the order begun, `trees/`
+ * the last scan of each working folder, and `checkpoints/` the first scan of each turn that has not ended. Use it only
+ * under its lock.
  */
 export class Archive {
   readonly contents: Contents
   readonly #folder: string
+  #names?: string[]
 
   constructor(folder: string, maxBytes: number) {
     this.#folder = folder
@@ -87,20 +90,39 @@ export class Archive {
       mkdirSync(join(folder, part), { recursive: true, mode: 0o700 })
   }
 
+  /** The files of the changes, oldest first. */
+  get #logs(): string[] {
+    this.#names ??= readdirSync(join(this.#folder, 'changes'))
+      .filter((name) => logName.test(name))
+      .sort()
+    return this.#names
+  }
+
+  #logOf(id: string): string | undefined {
+    return this.#logs.findLast((name) => name.endsWith(`-${id}`))
+  }
+
   /** Adds to a change, and starts it if it is new. */
   add(id: string, origin: Origin, addition: Addition) {
-    const path = join(this.#folder, 'changes', id)
-    const start = existsSync(path) ? {} : { ...origin, order: performance.timeOrigin + performance.now() }
-    appendFileSync(path, `\n${JSON.stringify({ ...start, ...addition })}`, { mode: 0o600 })
+    const known = this.#logOf(id)
+    const number = Number.parseInt(this.#logs.at(-1) ?? '0', 10) + 1
+    const name = known ?? `${String(number).padStart(digits, '0')}-${id}`
+    const line = JSON.stringify(known ? addition : { ...origin, ...addition })
+    appendFileSync(join(this.#folder, 'changes', name), `\n${line}`, { mode: 0o600 })
+    if (!known) this.#logs.push(name)
   }
 
   /** A change as it stands. */
   change(id: string): Change | undefined {
-    const path = join(this.#folder, 'changes', id)
-    if (!existsSync(path)) return undefined
-    const lines = readFileSync(path, 'utf8')
-      .split('\n')
-      .flatMap((line) => (line && parse<Change>(line)) || [])
+    const name = this.#logOf(id)
+    return name === undefined ? undefined : this.#read(name)
+  }
+
+  #read(name: string, mentioning = ''): Change | undefined {
+    const text = readFileSync(`${this.#folder}/changes/${name}`, 'utf8')
+    if (!text.includes(mentioning)) return undefined
+    const id = name.slice(digits + 1)
+    const lines = text.split('\n').flatMap((line) => (line && parse<Change>(line)) || [])
     if (!lines[0]?.by) return undefined
     const commands =
       lines.find((line) => line.commands === 'uncovered') ?? lines.find((line) => line.commands)
@@ -109,23 +131,24 @@ export class Archive {
     return { ...lines[0], id, steps, children, commands: commands?.commands, kept: lines.at(-1)?.kept }
   }
 
-  /** Every change, latest first. */
-  async changes(): Promise<Change[]> {
+  /** The changes, latest first, each read only when it is reached. With `value`, those that name that path or session. */
+  async *changes(value?: string): AsyncGenerator<Change> {
     const pace = pacer()
-    const changes: Change[] = []
-    for (const id of readdirSync(join(this.#folder, 'changes'))) {
-      const change = this.change(id)
-      if (change) changes.push(change)
+    const mentioning = value && JSON.stringify(value)
+    for (const name of this.#logs.toReversed()) {
+      const change = this.#read(name, mentioning)
+      if (change) yield change
       await pace()
     }
-    return changes.sort((one, other) => other.order - one.order)
   }
 
   /** Deletes a change. Its contents stay until the next `prune`. */
-  remove(id: string) {
-    for (const child of this.change(id)?.children ?? []) this.dropCheckpoint(child.id)
-    this.dropCheckpoint(id)
-    rmSync(join(this.#folder, 'changes', id), { force: true })
+  remove({ id, children }: Change) {
+    for (const one of [...children, { id }]) this.dropCheckpoint(one.id)
+    const name = this.#logOf(id)
+    if (name === undefined) return
+    rmSync(join(this.#folder, 'changes', name))
+    this.#logs.splice(this.#logs.indexOf(name), 1)
   }
 
   #readTree(...parts: string[]): Tree | undefined {
@@ -170,9 +193,10 @@ export class Archive {
       needed.add(state.hash)
       bytes += state.size
     }
-    for (const { id, at, steps } of await this.changes()) {
+    for await (const change of this.changes()) {
+      const { id, at, steps } = change
       const isRunning = existsSync(join(this.#folder, 'checkpoints', id))
-      if (at < since || (bytes > maxBytes && !isRunning)) this.remove(id)
+      if (at < since || (bytes > maxBytes && !isRunning)) this.remove(change)
       else for (const state of steps.flatMap(({ before, after }) => [before, after])) keep(state)
     }
     for (const name of readdirSync(join(this.#folder, 'trees'))) {

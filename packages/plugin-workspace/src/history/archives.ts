@@ -89,8 +89,8 @@ export class Archives {
   async erase(audience: Audience, session: string) {
     if (!existsSync(join(this.#folder, hashOf(audience)))) return
     await this.use(audience, async (archive) => {
-      for (const change of await archive.changes()) {
-        if (change.session === session || change.source === session) archive.remove(change.id)
+      for await (const change of archive.changes(session)) {
+        if (change.session === session || change.source === session) archive.remove(change)
       }
       await archive.prune(this.#retention, Number.POSITIVE_INFINITY)
     })

@@ -174,7 +174,7 @@ export class History {
         archive.dropCheckpoint(id)
         const change = archive.change(id)
         if (change?.steps.length === 0 && change.children.length === 0 && change.commands === 'covered')
-          archive.remove(id)
+          archive.remove(change)
       })
     }
     await this.archives.pruneIfDue()

@@ -49,7 +49,7 @@ export async function lastChange(
     caller.session === undefined
       ? projectFolder(layout, { ...caller, project }) === working
       : session === caller.session
-  for (const stored of await archive.changes()) {
+  for await (const stored of archive.changes(caller.session)) {
     if (stored.by === 'undo' || stored.agent !== caller.agent.name || !isCallers(stored)) continue
     if (stored.kept && !(leftovers && stored.kept.length > 0)) continue
     const change = await history.recover(archive, stored, caller)

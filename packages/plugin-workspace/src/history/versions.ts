@@ -42,8 +42,10 @@ async function versionsOf(history: History, archive: Archive, written: string, c
   const full = absolute(written, reach.working)
   const path = join(checkPath(reach, dirname(full), 'read').path, basename(full))
   const kept: Kept[] = []
-  const changes = accessTo(reach, path) === 'hidden' ? [] : (await archive.changes()).reverse()
-  for (const change of changes) {
+  const changes: Change[] = []
+  if (accessTo(reach, path) !== 'hidden')
+    for await (const change of archive.changes(path)) changes.push(change)
+  for (const change of changes.reverse()) {
     const add = (state: State, by: Version['by']) => {
       const last = kept.at(-1)
       if (state.kind !== 'unsaved' && !(last && isSame(last.state, state))) kept.push({ state, by, change })

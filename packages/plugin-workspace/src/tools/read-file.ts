@@ -2,11 +2,13 @@ import type { FileHandle } from 'node:fs/promises'
 import { HutchError, imageType, maxImageBytes, type Scope, toolOutput } from '@hutch/core'
 import { open } from '../files.js'
 import type { Layout } from '../paths/layout.js'
-import { clip, encodingOf, isBinary, sizeText, sniffBytes } from '../text.js'
+import { clip, encodingOf, isBinary, isOtherEncoding, sizeText, sniffBytes } from '../text.js'
 
 const defaultLines = 2000
 const maxCharacters = 50_000
 const chunkBytes = 256 * 1024
+const otherEncoding =
+  '[This file is not UTF-8, so all but its ASCII is garbled. Read it with a command, such as iconv -f GB18030.]\n'
 
 /** The arguments of `read_file`. */
 export interface ReadArgs {
@@ -83,7 +85,10 @@ export async function readFile(layout: Layout, { path, offset, limit }: ReadArgs
     }
     const first = offset || 1
     const { text, linesBefore } = await takeFrom(textOf(handle, encodingOf(start), scope.signal), first)
-    if (text) return numberLines(text, first, limit ?? defaultLines, size)
+    if (text)
+      return (
+        (isOtherEncoding(start) ? otherEncoding : '') + numberLines(text, first, limit ?? defaultLines, size)
+      )
     return linesBefore === 0 ? '[The file is empty.]' : `[The file ends at line ${linesBefore}.]`
   } finally {
     await handle.close()

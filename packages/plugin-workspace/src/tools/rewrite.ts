@@ -1,6 +1,5 @@
-import { isUtf8 } from 'node:buffer'
 import { HutchError } from '@hutch/core'
-import { encodingOf, isBinary } from '../text.js'
+import { encodingOf, isBinary, isOtherEncoding } from '../text.js'
 
 /** The arguments of `edit_file`. */
 export interface EditArgs {
@@ -43,13 +42,6 @@ export function overwrite(before: Buffer | undefined, content: string): Buffer {
 
 function refuse(problem: string, hint: string): never {
   throw new HutchError('edit_failed', problem, { hint })
-}
-
-/** Whether most of what is not ASCII is not UTF-8 either, as in GBK or Latin-1. */
-function isOtherEncoding(bytes: Buffer): boolean {
-  if (encodingOf(bytes) !== 'utf-8' || isUtf8(bytes)) return false
-  const beyondAscii = bytes.toString().replace(/\p{ASCII}+/gu, '')
-  return beyondAscii.replaceAll('\ufffd', '').length * 2 < beyondAscii.length
 }
 
 function placesOf(wanted: string, text: string, { path, old_string, replace_all }: EditArgs): number[] {

@@ -181,3 +181,10 @@ test('todo_write shows the plan back, and the session keeps it', async () => {
   expect(await use('todo_write', { todos })).toBe('[x] Read\n[>] Fix')
   expect((await bot.sessions.read('test')).state.get('todos')).toEqual(todos)
 })
+
+test('the model is told when a file is not UTF-8, but not for a character that the first bytes cut', async () => {
+  const files = { 'gbk.txt': Buffer.from('b6a9b5a50a', 'hex'), 'cut.txt': `${'a'.repeat(7999)}文` }
+  const { use } = await workBot({ files })
+  expect(await use('read_file', { path: 'gbk.txt' })).toMatch(/^\[This file is not UTF-8/)
+  expect(await use('read_file', { path: 'cut.txt' })).toBe(`1\t${files['cut.txt']}`)
+})
