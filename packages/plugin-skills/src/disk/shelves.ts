@@ -29,7 +29,7 @@ function bodyIn(file: string): string {
 export class Shelves {
   readonly #ctx: Setup['ctx']
   readonly #shelves = new Map<string, Shelf>()
-  readonly #places = new Map<string, Place[]>()
+  readonly #folders = new Map<string, string[]>()
 
   constructor(ctx: Setup['ctx']) {
     this.#ctx = ctx
@@ -63,16 +63,16 @@ export class Shelves {
   /** The roots that hold skills, and the folders that their links lead to, as they were when last read. */
   folders(roots: Root[]): string[] {
     return roots.flatMap((root) => {
-      const places = (this.#places.get(root.path) ?? this.#find(root)).filter(({ problem }) => !problem)
-      if (places.length === 0) return []
-      const real = process.getBuiltinModule('node:fs').realpathSync(root.path)
-      return [real, ...places.map(({ folder }) => folder).filter((folder) => !isWithin(folder, real))]
+      if (!this.#folders.has(root.path)) this.#find(root)
+      return this.#folders.get(root.path) ?? []
     })
   }
 
   #find({ path, within }: Root): Place[] {
     const places = findPlaces(path, depth, within)
-    this.#places.set(path, places)
+    const folders = places.flatMap(({ folder, problem }) => (problem ? [] : folder))
+    const real = folders.length > 0 && process.getBuiltinModule('node:fs').realpathSync(path)
+    this.#folders.set(path, real ? [real, ...folders.filter((folder) => !isWithin(folder, real))] : [])
     return places
   }
 

@@ -68,7 +68,8 @@ export async function search({ ctx, config }: Setup, query: string, signal: Abor
   }
   const reply = await request(`${config.githubURL.replace(/\/$/, '')}/${path}`, {
     headers,
-    signal: AbortSignal.any([signal, AbortSignal.timeout(timeoutMs)]),
+    signal,
+    timeoutMs,
   }).catch(unreachable)
   if (!reply.ok) {
     reply.stream.destroy()
