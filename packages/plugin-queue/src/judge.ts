@@ -8,6 +8,7 @@ const envelope = z.object({
   request_id: z.string(),
   status: z
     .string()
+    .trim()
     .toLowerCase()
     .pipe(z.enum(['ok', 'error', 'skipped'])),
   output: z.unknown().optional(),

@@ -61,6 +61,8 @@ test.each([
   [envelope({ request_id: 'req_000009' }, { text: 'Hi' }), 'It must be "req_000001"'],
   [envelope({ request_id: 'req_000001' }, { text: 5 }), 'output.text'],
   [envelope({ request_id: 'req_000001' }, { tool_calls: [{ name: 'nope' }] }), 'output.tool_calls.0.name'],
+  [envelope({ request_id: 'req_000001' }, { tool_calls: [{ name: 'nope' }] }), '"nope"'],
+  ['{"request_id":"req_000001","status":"done"}', '"done"'],
 ])('%s gets a repair request with the exact errors', async (text, errors) => {
   const { ask, resume } = await start()
   writeFileSync((await ask('Hi')).expected_response_file, text)
