@@ -36,7 +36,9 @@ export interface OpenTurn {
 function weigh(value: unknown): number {
   if (typeof value === 'string') return value.length
   if (typeof value !== 'object' || value === null) return 8
-  return Object.values(value).reduce<number>((sum, inner) => sum + weigh(inner), 100)
+  let sum = 100
+  for (const key in value) sum += weigh(value[key as keyof typeof value])
+  return sum
 }
 
 /** What follows from a log. It is brought up to date entry by entry, so that a step costs what it adds. */
