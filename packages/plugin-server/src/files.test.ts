@@ -73,6 +73,7 @@ test('a path that leaves the folder is refused, also through a link', async () =
     'link/kept.txt',
   ]) {
     const denied = { code: 'path_denied' }
+    await expect(owner.upload(path, 'x', { unique: true })).rejects.toMatchObject(denied)
     await expect(owner.upload(path, 'changed'), path).rejects.toMatchObject({ ...denied, status: 403 })
     await expect(owner.download(path)).rejects.toMatchObject(denied)
     for (const method of ['files/read', 'files/list'])

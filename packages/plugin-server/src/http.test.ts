@@ -56,6 +56,21 @@ test('all but health needs a token, even from loopback and through a proxy', asy
   })
 })
 
+test('a stream ends when its token runs out', async () => {
+  const clock = fakeClock()
+  const { url, owner } = await servedBot({ script: ['Hello'], plugins: [clock] })
+  const member = createClient({
+    url,
+    token: (await owner.call('token/issue', { name: 'app', days: 1 })).token,
+  })
+  const turn = await member.call('turn/start', { text: 'Hi' })
+  await member.call('turn/result', turn)
+  const events = member.stream('turn/events', { session: turn.session })
+  expect((await events.next()).value.type).toBe('sync')
+  await clock.advance(86_400_000)
+  await expect(events.next()).rejects.toMatchObject({ code: 'unauthorized' })
+})
+
 test('a bot with no model is healthy, and not ready', async () => {
   const { url } = await servedBot()
   expect([(await fetch(`${url}/health`)).status, (await fetch(`${url}/ready`)).status]).toEqual([200, 503])

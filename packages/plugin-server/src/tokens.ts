@@ -8,7 +8,7 @@ import type { ServerContext } from './service.js'
 import { tables, topics } from './tables.js'
 
 /** Whoever holds a token. */
-export type Bearer = Pick<TokenInfo, 'name' | 'role'>
+export type Bearer = Pick<TokenInfo, 'name' | 'role' | 'expires'>
 
 /** The holder of the config's token, and whoever is on stdio. */
 export const owner: Bearer = { name: 'owner', role: 'owner' }

@@ -1,4 +1,4 @@
-import { isAbsolute, relative, resolve } from 'node:path'
+import { basename, dirname, isAbsolute, join, relative, resolve } from 'node:path'
 import { HutchError, type Scope } from '@hutch/core'
 import type { Content, Workspace } from '@hutch/plugin-workspace'
 
@@ -24,6 +24,16 @@ export async function openFolder(workspace: Workspace, scope: Scope) {
     return confine(written, (await workspace.check(scope, path, purpose)).path)
   }
 
+  const parents = new Map<string, Promise<string>>()
+  /** A new file follows no link, so only its folder need be resolved, and that once for all that go into it. */
+  async function checkNew(written: string): Promise<string> {
+    const path = confine(written, resolve(working, written))
+    if (path === working) return path
+    const parent = shown(dirname(path))
+    if (!parents.has(parent)) parents.set(parent, check(parent, 'write'))
+    return join(await (parents.get(parent) as Promise<string>), basename(path))
+  }
+
   return {
     scope,
     shown,
@@ -42,7 +52,7 @@ export async function openFolder(workspace: Workspace, scope: Scope) {
       return paths
     },
     async write(written: string, content: Content, unique: boolean) {
-      const path = await check(written, 'write')
+      const path = await (unique ? checkNew(written) : check(written, 'write'))
       if (path === working) throw new HutchError('input_invalid', 'The path names no file.')
       return { path: shown(await workspace.write(scope, path, content, { unique })) }
     },

@@ -1,10 +1,12 @@
 import { isIP } from 'node:net'
+import { createRateLimit } from '@hutch/commands'
 import { HutchError } from '@hutch/core'
 import type { Runtime } from '../runtime.js'
 import { topics } from '../tables.js'
 import type { Bearer } from '../tokens.js'
 
-const minuteMs = 60_000
+/** A timer cannot be set for longer. */
+const longestTimerMs = 2 ** 31 - 1
 const maxOpen = 256
 /** The owner's own programs upload whole folders, a request for each file. */
 const ownerAllowance = 50
@@ -14,7 +16,7 @@ const closing = () => new HutchError('closed', 'The server is closing.', { hint:
 /** A request that has been let in. */
 export interface Visit {
   bearer: Bearer
-  /** Aborts when the client leaves, its token is revoked, or the server closes. */
+  /** Aborts when the client leaves, its token is revoked or runs out, or the server closes. */
   signal: AbortSignal
   /** Call it once the response is complete. */
   leave(): void
@@ -27,11 +29,12 @@ export class Door {
   readonly #runtime: Runtime
   readonly #visits = new Map<string, Set<AbortController>>()
   readonly #unwatch: () => void
-  #minute = { end: 0, counts: new Map<string, number>() }
+  readonly #count: ReturnType<typeof createRateLimit>
   closed = false
 
   constructor(runtime: Runtime) {
     this.#runtime = runtime
+    this.#count = createRateLimit(runtime.ctx.services.clock)
     this.#unwatch = runtime.ctx.services.store.watch(topics.revoked, (name) => {
       const reason = new HutchError('unauthorized', 'The token has been revoked.')
       for (const visit of this.#visits.get(String(name)) ?? []) visit.abort(reason)
@@ -61,16 +64,12 @@ export class Door {
 
   /** Counts requests against an account's allowance for this minute. */
   charge(account: string, allowance = 1, requests = 1) {
-    const now = this.#runtime.ctx.services.clock.now()
-    if (now >= this.#minute.end) this.#minute = { end: now + minuteMs, counts: new Map() }
-    const { counts, end } = this.#minute
-    const count = (counts.get(account) ?? 0) + requests
     const limit = allowance * this.#runtime.config.requestsPerMinute
-    counts.set(account, count)
-    if (count <= limit) return
+    const excess = this.#count(account, limit, requests)
+    if (!excess) return
     throw new HutchError('rate_limited', `That is more than ${limit} requests in a minute.`, {
       hint: "Wait, or raise the server's `requestsPerMinute`.",
-      retryAfterMs: end - now,
+      retryAfterMs: excess.retryAfterMs,
     })
   }
 
@@ -97,19 +96,29 @@ export class Door {
     const open = this.#visits.get(bearer.name) ?? new Set()
     if (open.size >= maxOpen && bearer.role !== 'owner')
       throw new HutchError('rate_limited', `The token has ${maxOpen} requests open.`, { retryAfterMs: 1000 })
+    this.#visits.set(bearer.name, open)
+    return this.#visit(request, bearer, open)
+  }
+
+  #visit({ signal }: Request, bearer: Bearer, open: Set<AbortController>): Visit {
+    const { clock } = this.#runtime.ctx.services
     const controller = new AbortController()
-    const left = () => {
-      open.delete(controller)
-      controller.abort(new HutchError('cancelled', 'The client has left.'))
-    }
-    this.#visits.set(bearer.name, open.add(controller))
-    if (request.signal.aborted) left()
-    request.signal.addEventListener('abort', left)
+    const expire = () => controller.abort(new HutchError('unauthorized', 'The token is too old.'))
+    const lifeMs = (bearer.expires ?? Infinity) - clock.now()
+    const cancelExpiry = lifeMs <= longestTimerMs ? clock.after(lifeMs, expire) : undefined
     function leave() {
       open.delete(controller)
-      request.signal.removeEventListener('abort', left)
+      cancelExpiry?.()
+      signal.removeEventListener('abort', abandon)
     }
-    return { bearer, signal: controller.signal, leave, abandon: left }
+    function abandon() {
+      leave()
+      controller.abort(new HutchError('cancelled', 'The client has left.'))
+    }
+    open.add(controller)
+    signal.addEventListener('abort', abandon)
+    if (signal.aborted) abandon()
+    return { bearer, signal: controller.signal, leave, abandon }
   }
 
   close() {
