@@ -154,6 +154,15 @@ test.each([[['-m', 'Go on']], [[]]])(
   },
 )
 
+test('--continue finds its session behind a thousand newer ones of jobs and chats', async () => {
+  const { hutch } = await withModel()
+  const { session } = await hutch.json('agent -m Hi')
+  const params = { messages: [{ role: 'user', content: 'A job' }] }
+  const request = `${JSON.stringify({ jsonrpc: '2.0', id: 1, method: 'session/import', params })}\n`
+  expect((await hutch.run('rpc', { input: request.repeat(1001) })).stdout).not.toContain('error')
+  expect(await hutch.json('agent --continue -m More')).toMatchObject({ session })
+})
+
 test('Ctrl-C stops the turn, and leaves a session that can go on', async () => {
   const { hutch } = await withModel([call('slow'), 'Again.'], { home: tools })
   const running = hutch.start('agent -m Go --json')

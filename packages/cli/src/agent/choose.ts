@@ -1,15 +1,21 @@
-import { type Bot, HutchError, type ModelChoice, selfAudience } from '@hutch/core'
+import { type Bot, HutchError, type ModelChoice, type SessionSummary, selfAudience } from '@hutch/core'
 import type { Invocation } from '../invocation.js'
 import { report } from '../output.js'
 import type { AgentFlags } from './message.js'
 
+const pageSize = 200
+
 async function latestSession(bot: Bot, { agent, project }: Invocation): Promise<string> {
-  const all = await bot.sessions.list({ audience: selfAudience, limit: 1000 })
-  // Chats and jobs have no folder, and are not the terminal's to go on with.
-  const mine = all.filter(
-    (session) => session.project && !session.archived && (agent === undefined || session.agent === agent),
-  )
-  const latest = mine.find((session) => session.project === project) ?? mine[0]
+  let latest: SessionSummary | undefined
+  for (let offset = 0; latest?.project !== project; offset += pageSize) {
+    const page = await bot.sessions.list({ audience: selfAudience, offset, limit: pageSize })
+    // Chats and jobs have no folder, and are not the terminal's to go on with.
+    const mine = page.filter(
+      (session) => session.project && !session.archived && (agent === undefined || session.agent === agent),
+    )
+    latest = mine.find((session) => session.project === project) ?? latest ?? mine[0]
+    if (page.length < pageSize) break
+  }
   if (!latest)
     throw new HutchError('session_unknown', 'There is no session to continue.', {
       hint: 'Leave out --continue.',

@@ -76,12 +76,21 @@ test('the log is JSON, and holds no secret and no message', async () => {
   expect(stderr).not.toMatch(/plain-looking|app-secret|own-one|A private/)
 })
 
+test.each([
+  { plugins: { server: { prot: 1 } } },
+  { plugins: { server: { token: '${UNSET}' } } },
+  { plugins: { 'hutch-plugin-absent': {} } },
+])('with %j it exits with the code that systemd does not restart', async (config) => {
+  expect((await testHutch({ config }).run('gateway')).code).toBe(78)
+})
+
 test('install writes a service with no secret in it, and names the variables that it would lack', async () => {
   const config = { providers: { openai: { apiKey: '${KEY}', defaultModel: 'm' } } }
   const hutch = testHutch({ config, env: { KEY: 'plain-looking-value', PATH: '/a b/100%/<&>' } })
   const { file, missing } = await hutch.json('gateway install --for systemd')
   const unit = readFileSync(file, 'utf8')
   expect(unit).toMatch(/^ExecStart=".*node" ".*hutch.js" "gateway"$/m)
+  expect(unit).toContain('RestartPreventExitStatus=78')
   expect(unit).toContain(`Environment="HUTCH_HOME=${hutch.home}" "PATH=/a b/100%%/<&>"`)
   expect([missing, unit.includes('plain-looking')]).toEqual([['KEY'], false])
   expect((await hutch.run('gateway install --for launchd --print')).stdout).toContain('100%/&#60;&#38;&#62;')

@@ -6,6 +6,8 @@ import { badConfigExit } from './service-files.js'
 import { Supervisor } from './supervisor.js'
 
 const watchMs = 500
+/** The faults of a config, which no restart would mend. */
+const mendedByHand = /^(config_|variable_unset|plugin_(missing|invalid)|service_)/
 
 /** Resolves at the first request to end. A second one ends the process at once, which loses nothing either. */
 function endRequested(): Promise<void> {
@@ -32,7 +34,7 @@ export async function run(_: unknown, { config }: Invocation): Promise<undefined
     await supervisor.start()
     await Promise.race([ending, supervisor.lost])
   } catch (error) {
-    if (isHutchError(error) && error.code.startsWith('config_')) process.exitCode = badConfigExit
+    if (isHutchError(error) && mendedByHand.test(error.code)) process.exitCode = badConfigExit
     throw error
   } finally {
     for (const file of files) unwatchFile(file)

@@ -26,19 +26,29 @@ export function prompts(words: Words): Questions {
   return {
     async ask(question) {
       const { text: message, secret, initial } = question
-      const needing = (usual?: string) => (typed = '') => (typed.trim() || usual !== undefined ? undefined : words.empty)
+      const needing =
+        (usual?: string) =>
+        (typed = '') =>
+          typed.trim() || usual !== undefined ? undefined : words.empty
       if (!secret) {
         return recalling(question, (usual) =>
-          answered(text({ message, placeholder: usual, defaultValue: usual, validate: needing(usual), output })),
+          answered(
+            text({ message, placeholder: usual, defaultValue: usual, validate: needing(usual), output }),
+          ),
         )
       }
       const keeping = initial ? words.keeping(message) : message
-      return (await answered(password({ message: keeping, validate: needing(initial), output }))) || (initial ?? '')
+      return (
+        (await answered(password({ message: keeping, validate: needing(initial), output }))) ||
+        (initial ?? '')
+      )
     },
     choose(question) {
       const { text: message, choices, labels } = question
       const options = choices.map((value) => ({ value, label: labels?.[value] ?? value }))
-      return recalling(question, (initialValue) => answered(select({ message, options, initialValue, output })))
+      return recalling(question, (initialValue) =>
+        answered(select({ message, options, initialValue, output })),
+      )
     },
     confirm: ({ text: message, initial = false }) =>
       answered(confirm({ message, initialValue: initial, active: words.yes, inactive: words.no, output })),

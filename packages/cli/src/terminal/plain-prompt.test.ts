@@ -110,6 +110,34 @@ test('Ctrl-C stops a turn and stays, and typing steers one', async (context) => 
   expect(said(model.requests[2]).at(-1)).toContain('Be brief')
 })
 
+test('onboarding asks in the chosen language, keeps what was typed after a slip, and offers the chats once', async (context) => {
+  const { type, sees, press, model, hutch } = await terminal(context, () => 'OK', 'onboard')
+  async function answer(question, text = '') {
+    await sees(new RegExp(`◆ +${question}`))
+    type(text)
+  }
+  await sees(/◆ +Language/)
+  press('Down')
+  type('')
+  await answer('使用哪家')
+  await answer('OpenAI 的 API 密钥', 'sk-wrong')
+  await answer('模型', 'big')
+  await answer('仍然保留')
+  await answer('使用哪家')
+  await answer('OpenAI 的 API 密钥')
+  await answer('模型')
+  await answer('你的时区')
+  await answer('还要接入')
+  await sees(/开始对话：hutch agent.*Exited 0/s)
+  expect(model.requests.at(-1).model).toBe('big')
+  expect(await hutch.json('config show agents.main')).toMatchObject({ locale: 'zh', model: 'big' })
+})
+
+test('the help fits a terminal, and --all lists every command', async (context) => {
+  await (await terminal(context, [], 'help')).sees(/^Usage: .*cron +list \| add.*Exited 0/s)
+  await (await terminal(context, [], 'help --all')).sees(/memory add TEXT.*Exited 0/s)
+})
+
 test('one message asks for its approval at a terminal', async (context) => {
   const { type, sees } = await terminal(context, [call('deploy'), 'Shipped.'], 'agent -m Go')
   await sees(/no:$/)
