@@ -26,6 +26,9 @@ const pages = {
   channels: 'main .empty',
   usage: 'main tbody tr',
   logs: 'main .logs',
+  'plugin-connect': 'main .card',
+  'plugin-audit': 'main :is(.card, .empty)',
+  'plugin-forecast': 'main :is(.card, .empty)',
 }
 
 /** @param {number} index */

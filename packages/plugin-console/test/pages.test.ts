@@ -48,9 +48,22 @@ test("jobs, memory, skills, usage, logs and a plugin's page work through their a
   await press('Save')
   await page.getByRole('listitem').getByText('The office is in Oslo').waitFor()
   expect(await hutch.json('memory search Oslo')).toMatchObject([{ text: 'The office is in Oslo' }])
+  const hitKnown = page.waitForResponse((response) =>
+    response.request().postData()?.includes('memory/history'),
+  )
+  await fill('Search memory', 'Oslo')
+  await hitKnown
+  await press('Edit')
+  await fill('What should the agent know?', 'The office has left Oslo')
+  await press('Save')
+  await page.getByRole('listitem').getByText('The office has left Oslo').waitFor()
 
   await visit('Skills')
   await sees('Writes a haiku')
+  // Of all the skills, only the person's own can be deleted.
+  await page.getByRole('button', { name: 'Delete' }).click()
+  await press('Delete')
+  await page.getByText('Writes a haiku').waitFor({ state: 'hidden' })
   await visit('Usage')
   await page.getByRole('cell', { name: /^openai\// }).waitFor()
 
@@ -149,8 +162,12 @@ test("a second provider is added, corrected and made the default, and a turn's f
   await visit('Providers')
   await press('Edit')
   await fill('API key', other.settings.apiKey)
+  await fill('Address', `${other.baseURL}/`)
+  const changes = []
+  page.on('request', (request) => request.postData()?.includes('config/set') && changes.push(request))
   await press('Save')
   await page.getByRole('dialog').waitFor({ state: 'hidden' })
+  expect(changes, 'the new key never meets the old address').toHaveLength(1)
   await press('New chat')
   await say('Hello')
   await sees('From the other.')

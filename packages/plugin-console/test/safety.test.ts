@@ -49,6 +49,19 @@ test('HTML, scripts and remote images stay inert in a reply and in uploaded file
   expect(fetched).toEqual([])
 })
 
+test('no link can make the console send its token to another address', async (context) => {
+  const { page, link, model, sees } = await openConsole(context)
+  await sees('What shall we work on?')
+  const { origin } = new URL(link)
+  const asked = new Set()
+  page.on('request', (request) => asked.add(new URL(request.url()).origin))
+  const names = ['url', 'server', 'gatewayUrl', 'base']
+  const query = new URLSearchParams(names.map((name) => [name, model.baseURL]))
+  await page.goto(`${origin}/?${query}#${query}`)
+  await sees('What shall we work on?')
+  expect([...asked]).toEqual([origin])
+})
+
 test('a browser without a token sees nothing, a link works once, and logging out ends the token', async (context) => {
   const { page, link, hutch, sees, press } = await openConsole(context)
   await sees('What shall we work on?')

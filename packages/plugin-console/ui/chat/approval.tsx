@@ -67,7 +67,7 @@ function ScheduleCard({
 
 /** Asks whether a call may run, and shows all that it would do. */
 export function Approval({ conversation, request }: { conversation: Conversation; request: Permission }) {
-  const { name, args, reason, preview, once, schedule } = request
+  const { name, args, reason, preview, covers, once, schedule } = request
   if (schedule && schedule.action !== 'delete')
     return <ScheduleCard conversation={conversation} request={request} proposal={schedule} />
   const approve = (remember?: 'session') => answer(conversation, { approved: true, remember })
@@ -91,6 +91,9 @@ export function Approval({ conversation, request }: { conversation: Conversation
         </>
       ) : (
         given
+      )}
+      {covers && !once && (
+        <small>{t('Allowing it for this chat covers: ', '本会话内允许的范围：') + covers}</small>
       )}
       <div className="row end">
         <Deny conversation={conversation} />

@@ -20,7 +20,7 @@ interface Kept {
   disabled?: boolean
 }
 
-const pageSize = 100
+const pageSize = 30
 
 const layerNames = (): Record<string, string> => ({
   knowledge: t('Fact', '事实'),
@@ -44,6 +44,12 @@ function MemoryDialog({ old, layer, onClose }: Closable & { old?: Kept; layer?: 
       />
     </FormDialog>
   )
+}
+
+/** A search's hit, with what a list would have told of it. */
+function Hit({ memory }: { memory: Kept }) {
+  const { data: versions } = useAction<Kept[]>('memory.history', { id: memory.id })
+  return <Item memory={versions?.find(({ id }) => id === memory.id) ?? memory} />
 }
 
 function Item({ memory }: { memory: Kept }) {
@@ -146,9 +152,13 @@ export function Memory() {
           ) : (
             <Card>
               <ul className="items">
-                {memories.map((memory) => (
-                  <Item key={memory.id} memory={memory} />
-                ))}
+                {memories.map((memory) =>
+                  memory.layer ? (
+                    <Item key={memory.id} memory={memory} />
+                  ) : (
+                    <Hit key={memory.id} memory={memory} />
+                  ),
+                )}
               </ul>
               {!lessons && memories.length >= limit && (
                 <Button onClick={() => setLimit(limit + pageSize)}>{t('Show more', '显示更多')}</Button>

@@ -44,12 +44,12 @@ function Skill({ skill: { name, description, source, status, notes } }: { skill:
       {status !== 'ready' && <Status of={status} />}
     </>
   )
-  const actions =
-    source === 'built-in' ? (
-      <Badge>{t('Built in', '内置')}</Badge>
-    ) : (
-      <Delete what={name} onDelete={() => change('skills.remove', { name })} />
-    )
+  // The dialog has asked, which is what forcing stands for.
+  const actions = ['home', 'workspace'].includes(source) ? (
+    <Delete what={name} onDelete={() => change('skills.remove', { name, force: true })} />
+  ) : (
+    <Badge>{source === 'config' ? t('From the config', '来自配置') : t('Built in', '内置')}</Badge>
+  )
   return (
     <Card title={title} actions={actions}>
       <p className="muted">{description}</p>
