@@ -1,5 +1,4 @@
 import { explain, HutchError, isHutchError } from '@hutch/core'
-import { fetch } from '@hutch/transport'
 import { extractWWWAuthenticateParams } from '@modelcontextprotocol/sdk/client/auth.js'
 import {
   type Challenge,
@@ -9,6 +8,7 @@ import {
   obtainGrant,
   refreshGrant,
 } from './grant.js'
+import { fetchWithToken } from './token-fetch.js'
 import type { Vault } from './vault.js'
 
 type Stored = { grant?: Grant; challenge?: Challenge }
@@ -25,10 +25,6 @@ export interface AccountOptions {
   hint: string
 }
 
-function isExpiring({ tokens, time }: Grant): boolean {
-  return tokens.expires_in !== undefined && Date.now() > time + tokens.expires_in * 1000 * 0.9
-}
-
 /** Makes requests with a login's tokens, and keeps them fresh. It never opens a browser by itself. */
 export class Account {
   readonly #options: AccountOptions
@@ -43,47 +39,54 @@ export class Account {
     return (await this.#options.vault.read<Stored>(this.#options.name)) ?? {}
   }
 
-  #renew(stale: Grant | undefined): Promise<Grant | undefined> {
+  async #renew(): Promise<Grant | undefined> {
     const { vault, name, resource, client = {} } = this.#options
-    return vault.locked(name, async () => {
-      // A refresh token may work only once, and another process may have just spent it.
+    const stored = await this.#read()
+    const grant =
+      client.grant === 'client_credentials'
+        ? await obtainGrant(resource, client, this.#challenge ?? {})
+        : stored.grant && (await refreshGrant(resource, client, stored.grant))
+    if (grant) await vault.write(name, { ...stored, grant })
+    return grant
+  }
+
+  #loginNeeded(what: string): HutchError {
+    const { resource, hint } = this.#options
+    return new HutchError('login_needed', `${new URL(resource).host} needs ${what}.`, { hint })
+  }
+
+  /** Notes what a refusal asks for. It throws if that is more rights, which no renewal brings. */
+  async #inspect(response: Response) {
+    const { scope, error, resourceMetadataUrl } = extractWWWAuthenticateParams(response)
+    const isNarrow = response.status === 403 && error === 'insufficient_scope'
+    if (response.status === 401 || isNarrow)
+      this.#challenge = { scope, metadataUrl: resourceMetadataUrl?.href }
+    if (!isNarrow) return
+    await response.body?.cancel()
+    const { vault, name } = this.#options
+    await vault.locked(name, async () => {
       const stored = await this.#read()
-      if (stored.grant && stored.grant.time !== stale?.time) return stored.grant
-      const grant =
-        client.grant === 'client_credentials'
-          ? await obtainGrant(resource, client, this.#challenge ?? {})
-          : stored.grant && (await refreshGrant(resource, client, stored.grant))
-      if (grant) await vault.write(name, { ...stored, grant })
-      return grant
+      // The next login may be in another process, and must ask for the old scopes and the new.
+      const challenge = { ...this.#challenge, scope: `${stored.grant?.tokens.scope ?? ''} ${scope ?? ''}` }
+      await vault.write(name, { ...stored, challenge })
     })
+    throw this.#loginNeeded('a login with more rights')
   }
 
   /** Like `fetch`. It throws `login_needed` if the resource wants a login, or a wider one. */
-  readonly fetch = async (url: string | URL, init: RequestInit = {}): Promise<Response> => {
-    const { vault, name, resource, hint } = this.#options
-    const { origin, host } = new URL(resource)
-    if (new URL(url).origin !== origin) return fetch(url, init)
-    let { grant } = await this.#read()
-    if (grant && isExpiring(grant)) grant = (await this.#renew(grant).catch(() => undefined)) ?? grant
-    for (let renewed = false; ; renewed = true) {
-      const headers = new Headers(init.headers)
-      if (grant) headers.set('authorization', `Bearer ${grant.tokens.access_token}`)
-      const response = await fetch(url, { ...init, headers })
-      if (response.status !== 401 && response.status !== 403) return response
-      const { scope, error, resourceMetadataUrl } = extractWWWAuthenticateParams(response)
-      if (response.status === 403 && error !== 'insufficient_scope') return response
-      await response.body?.cancel()
-      this.#challenge = { scope, metadataUrl: resourceMetadataUrl?.href }
-      if (response.status === 403) {
-        // The next login may be in another process, and must ask for the old scopes and the new.
-        const challenge = { ...this.#challenge, scope: `${grant?.tokens.scope ?? ''} ${scope ?? ''}` }
-        await vault.locked(name, async () => vault.write(name, { ...(await this.#read()), challenge }))
-        throw new HutchError('login_needed', `${host} needs a login with more rights.`, { hint })
-      }
-      grant = renewed ? undefined : await this.#renew(grant)
-      if (!grant) throw new HutchError('login_needed', `${host} needs a login.`, { hint })
-    }
-  }
+  readonly fetch = (url: string | URL, init?: RequestInit): Promise<Response> =>
+    fetchWithToken(
+      {
+        ...this.#options,
+        now: Date.now,
+        read: async () => (await this.#read()).grant,
+        renew: () => this.#renew(),
+        inspect: (response) => this.#inspect(response),
+        loginNeeded: () => this.#loginNeeded('a login'),
+      },
+      url,
+      init,
+    )
 
   /** Logs in. `show` gets the address that the person must open. Make a request first, to learn what is asked for. */
   async login(consent: Consent) {

@@ -74,6 +74,17 @@ test('mail is read in its own charset, as text, with a limit, and only by its pe
   expect(await use('ann', 'gmail_search', { ...unread, page: '1' })).toContain('Long')
 })
 
+test('pictures written into an email hide none of its text, and markup that is left unread is owned up to', async () => {
+  const { google, connectGmail, use } = await team()
+  await connectGmail('ann')
+  const read = (html) =>
+    use('ann', 'gmail_read', { id: google.receive(ann, `Content-Type: text/html\r\n\r\n${html}`) })
+  expect(await read(`<img src="data:image/png;base64,${'A'.repeat(2_000_000)}">See above`)).toContain(
+    '"text":"See above"',
+  )
+  expect(await read(`Start${'<p></p>'.repeat(200_000)}End`)).toContain('only its start was read')
+})
+
 test('sending needs its own consent, and a yes each time', async () => {
   const { connectGmail, google, use } = await team()
   await connectGmail('ann')

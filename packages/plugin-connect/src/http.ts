@@ -1,18 +1,16 @@
 import { explain, HutchError, isHutchError } from '@hutch/core'
-import { fetch } from '@hutch/transport'
+import { type FetchOptions, fetch, parseJson } from '@hutch/transport'
 import * as z from 'zod'
 
 const timeoutMs = 30_000
 
 /** A `fetch`, with or without somebody's token. */
-export type Send = (url: string | URL, init?: RequestInit) => Promise<Response>
+export type Send = (url: string | URL, init?: FetchOptions) => Promise<Response>
 
 /** A request with a deadline. Its failure names the host, and never the address, which may hold a secret. */
-export async function ask(url: string | URL, init: RequestInit = {}, send: Send = fetch): Promise<Response> {
-  const deadline = AbortSignal.timeout(timeoutMs)
-  const signal = init.signal ? AbortSignal.any([init.signal, deadline]) : deadline
+export async function ask(url: string | URL, init: FetchOptions = {}, send: Send = fetch): Promise<Response> {
   const headers = { accept: 'application/json', 'user-agent': 'hutch', ...init.headers }
-  return send(url, { redirect: 'error', ...init, headers, signal }).catch((cause) => {
+  return send(url, { redirect: 'error', timeoutMs, ...init, headers }).catch((cause) => {
     if (init.signal?.aborted || (isHutchError(cause) && cause.code.startsWith('login_'))) throw cause
     throw new HutchError(
       'connect_unreachable',
@@ -38,15 +36,6 @@ export async function textOf(response: Response, megabytes: number): Promise<str
   return Buffer.concat(pieces).toString()
 }
 
-/** The value of JSON text, or nothing for any other, such as a proxy's page. */
-export function parseJson(text: string, reviver?: (key: string, value: unknown) => unknown): unknown {
-  try {
-    return JSON.parse(text, reviver)
-  } catch {
-    return undefined
-  }
-}
-
 const failure = z.union([
   z.object({ message: z.string() }).transform(({ message }) => message),
   z.object({ error: z.object({ message: z.string() }) }).transform(({ error }) => error.message),
@@ -55,7 +44,9 @@ const failure = z.union([
 /** An answer that was not the one hoped for, in the service's own words where it gave some. */
 export function unexpected({ url, status }: Response, body: unknown, hint?: string): HutchError {
   const said = failure.safeParse(body).data?.slice(0, 400) ?? 'The answer has an unknown form.'
-  const retryable = status === 429 || status >= 500
+  // Both Google and GitHub also give a rate limit as a 403.
+  const retryable =
+    status === 429 || status >= 500 || (status === 403 && /rate limit|quota exceeded/i.test(said))
   return new HutchError('connect_failed', `${new URL(url).host} answered ${status}: ${said}`, {
     hint: hint ?? (retryable ? 'Try again later.' : undefined),
     retryable,

@@ -1,13 +1,11 @@
 import { HutchError, type Locale, newId, type Scope } from '@hutch/core'
-import { Vault } from '@hutch/oauth'
-import { fetch } from '@hutch/transport'
+import { fetchWithToken, type Token, type TokenKeeper, Vault } from '@hutch/oauth'
 import type { Send } from './http.js'
 import { loginFailed, notices } from './notices.js'
 import { type Service, type Setup, titles } from './settings.js'
 import { type Grant, requestGrant } from './token-endpoint.js'
 
 const version = 1
-const renewEarlyMs = 60_000
 /** How Google and GitHub say that a refresh token will never work again. */
 const finalRefusals = ['invalid_grant', 'bad_refresh_token']
 
@@ -73,11 +71,11 @@ export class Logins {
   }
 
   /** Changes what is stored, and gives what was there before. */
-  #change(service: Service, user: string, change: (stored: Stored) => Stored | Promise<Stored>) {
+  #change(service: Service, user: string, change: (stored: Stored) => Stored) {
     const name = nameOf(service, user)
     return this.#vault.locked(name, async () => {
       const before = await this.read(service, user)
-      const after = await change(before)
+      const after = change(before)
       if (!after.login && !after.pending) await this.#vault.remove(name)
       else if (after !== before) await this.#vault.write(name, { ...after, version })
       return before
@@ -120,46 +118,43 @@ export class Logins {
     return login
   }
 
-  async #renew(service: Service, holder: Holder, stale: Login): Promise<Login> {
-    await this.#change(service, holder.user, async (stored) => {
-      const { login } = stored
-      const refresh_token = login?.grant.refresh_token
-      // GitHub's refresh tokens work once, and another process may have just spent this one.
-      if (!refresh_token || login.ended || login.grant.access_token !== stale.grant.access_token)
-        return stored
-      const answer = await requestGrant(this.#setup.config, service, {
-        grant_type: 'refresh_token',
-        refresh_token,
-      })
-      if (!('error' in answer))
-        return { ...stored, login: { ...login, grant: { ...login.grant, ...answer }, time: this.#now } }
-      if (finalRefusals.includes(answer.error)) return { ...stored, login: { ...login, ended: true } }
-      throw new HutchError('login_failed', notices[holder.locale].refused(titles[service], answer.error))
-    })
-    return this.working(service, holder)
+  async #token(service: Service, holder: Holder): Promise<Token> {
+    const { grant, time } = await this.working(service, holder)
+    return { tokens: grant, time }
   }
 
-  /** A `fetch` with a person's present token, which it keeps fresh and sends only to the origin of `base`. */
-  sender(service: Service, holder: Holder, base: string): Send {
-    return async (url, init = {}) => {
-      if (new URL(url).origin !== new URL(base).origin) return fetch(url, init)
-      let login = await this.working(service, holder)
-      const left = login.time + (login.grant.expires_in ?? Infinity) * 1000 - this.#now
-      if (left < renewEarlyMs) {
-        const old = login
-        login = await this.#renew(service, holder, old).catch((error) =>
-          left > 0 ? old : Promise.reject(error),
-        )
-      }
-      for (let renewed = false; ; renewed = true) {
-        const headers = new Headers(init.headers)
-        headers.set('authorization', `Bearer ${login.grant.access_token}`)
-        const response = await fetch(url, { ...init, headers })
-        if (response.status !== 401) return response
-        await response.body?.cancel()
-        if (renewed || !login.grant.refresh_token) throw loginNeeded(service, holder.locale, 'ended')
-        login = await this.#renew(service, holder, login)
-      }
+  /** Spends the refresh token. The login must be locked. */
+  async #renew(service: Service, holder: Holder): Promise<Token | undefined> {
+    const { login, pending } = await this.read(service, holder.user)
+    const refresh_token = login?.grant.refresh_token
+    if (!refresh_token) return undefined
+    const answer = await requestGrant(this.#setup.config, service, {
+      grant_type: 'refresh_token',
+      refresh_token,
+    })
+    if ('error' in answer && !finalRefusals.includes(answer.error))
+      throw new HutchError('login_failed', notices[holder.locale].refused(titles[service], answer.error))
+    const change =
+      'error' in answer ? { ended: true } : { grant: { ...login.grant, ...answer }, time: this.#now }
+    await this.#vault.write(nameOf(service, holder.user), {
+      version,
+      pending,
+      login: { ...login, ...change },
+    })
+    return this.#token(service, holder)
+  }
+
+  /** A `fetch` with a person's present token, which it keeps fresh and sends only to the origin of `resource`. */
+  sender(service: Service, holder: Holder, resource: string): Send {
+    const keeper: TokenKeeper = {
+      vault: this.#vault,
+      name: nameOf(service, holder.user),
+      resource,
+      now: () => this.#now,
+      read: () => this.#token(service, holder),
+      renew: () => this.#renew(service, holder),
+      loginNeeded: () => loginNeeded(service, holder.locale, 'ended'),
     }
+    return (url, init) => fetchWithToken(keeper, url, init)
   }
 }

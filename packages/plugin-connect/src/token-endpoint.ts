@@ -1,5 +1,6 @@
+import { parseJson } from '@hutch/transport'
 import * as z from 'zod'
-import { ask, below, parseJson, textOf, unexpected } from './http.js'
+import { ask, below, textOf, unexpected } from './http.js'
 import type { Service, Setup } from './settings.js'
 
 const refusal = z.object({ error: z.string().max(100), interval: z.number().optional() })

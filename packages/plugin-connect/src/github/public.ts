@@ -1,5 +1,6 @@
 import { HutchError, type Scope } from '@hutch/core'
-import { ask, below, clip, parseJson, textOf, unexpected } from '../http.js'
+import { parseJson } from '@hutch/transport'
+import { ask, below, clip, textOf, unexpected } from '../http.js'
 import type { Setup } from '../settings.js'
 
 const mostCharacters = 40_000
@@ -25,7 +26,7 @@ function addressOf(apiURL: string, path: string): URL {
 function hintFor({ status, headers }: Response): string | undefined {
   const connect = 'Use github_read, after `/connect github`.'
   if (headers.get('x-ratelimit-remaining') === '0')
-    return `GitHub allows 60 requests an hour with no account. ${connect}`
+    return `With no account, GitHub allows 60 requests an hour, and 10 searches a minute. ${connect}`
   return status === 404 || status === 401 ? `If it is not public, it needs an account. ${connect}` : undefined
 }
 

@@ -5,6 +5,7 @@ import { ask, below, dataOf } from '../http.js'
 
 /** Gmail takes 50 MB of attachments, which come encoded twice. */
 const mostMegabytes = 100
+const timeoutMs = 120_000
 
 const summary = z.object({
   threadId: z.string(),
@@ -28,7 +29,11 @@ export async function callGmail<Data>(
     headers: { 'content-type': 'application/json' },
   }
   const url = below(apiURL, `/gmail/v1/users/me/messages${path}`)
-  const response = await ask(url, { ...post, signal: scope.signal }, logins.sender('gmail', scope, apiURL))
+  const response = await ask(
+    url,
+    { ...post, signal: scope.signal, timeoutMs },
+    logins.sender('gmail', scope, apiURL),
+  )
   return dataOf(response, schema, mostMegabytes)
 }
 

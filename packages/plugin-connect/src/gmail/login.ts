@@ -79,15 +79,18 @@ const queryIn = (address: string) =>
 async function loginHere(desk: Desk, caller: Caller, send: boolean | undefined): Promise<Report> {
   const say = notices[caller.locale]
   const callback = await listenForCode()
+  const late = new AbortController()
+  const cancel = desk.ctx.services.clock.after(loginMs, () => late.abort())
   try {
     const { id, url } = await begin(desk, caller, callback.url, send)
-    const answered = callback.answer(id, AbortSignal.any([caller.signal, AbortSignal.timeout(loginMs)]))
+    const answered = callback.answer(id, AbortSignal.any([caller.signal, late.signal]))
     caller.progress(`${say.openLink(url)}\n${say.pasteInShell}`)
     const query = await answered.catch(() =>
       Promise.reject(loginFailed('gmail', caller.locale, say.declined)),
     )
     return await finish(desk, caller, query)
   } finally {
+    cancel()
     callback.close()
   }
 }
