@@ -74,6 +74,18 @@ test.each([
   expect(body(await fetch(at('/')))).toBe(text)
 })
 
+test('a very long page is converted as it is read, and its parts are those of the whole', async () => {
+  const paragraphs = Array.from({ length: 30_000 }, (_, n) => `Part ${n} of the story.`)
+  const html = `<script>${'x'.repeat(300_000)}</script><p>${paragraphs.join('</p><p class="plain">')}</p>`
+  const { use, at, hits } = await site({ '/': html }, { pageSize: 100_000 })
+  const parts = []
+  for (let offset = 0; offset >= 0; offset = Number(/offset: (\d+)/.exec(parts.at(-1))?.[1] ?? -1))
+    parts.push(body(await use('web_fetch', { url: at('/'), offset })))
+  expect(parts[0].slice(-100)).toMatch(/of over \d+ characters/)
+  expect(parts.map((part) => part.replace(/\n\[\d+ of .*$/, '')).join('')).toBe(paragraphs.join('\n\n'))
+  expect(hits).toHaveLength(1)
+})
+
 test('a long page is read in parts that add up to the whole, from one download and one approval', async () => {
   const text = `${'a line of text\n'.repeat(30)}x${'😀'.repeat(200)}`
   const pages = { '/': [text, { 'content-type': 'text/plain' }] }

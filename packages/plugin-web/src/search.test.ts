@@ -64,6 +64,20 @@ test.each(Object.keys(fakes))('%s gives results, whose pages are then fetched un
   expect(asked).toEqual([])
 })
 
+test('a limit of one search a second is waited out, and a long one is not', async () => {
+  const waits = ['1, 1419704', undefined, '3600']
+  const { port, hits } = await serve((_, response) => {
+    const wait = waits.shift()
+    response.writeHead(wait ? 429 : 200, wait && { 'x-ratelimit-reset': wait }).end('{"type":"search"}')
+  })
+  const { use } = await webBot({
+    search: { provider: 'brave', baseURL: `http://127.0.0.1:${port}`, apiKey: key },
+  })
+  expect(await use('web_search', { query: 'one' })).toBe('No results.')
+  expect(await use('web_search', { query: 'two' })).toContain('rate limit')
+  expect(hits).toHaveLength(3)
+})
+
 test.each([
   ['tavily', undefined, /status 401.*TAVILY_API_KEY/],
   ['brave', undefined, /TOKEN_INVALID.*BRAVE_API_KEY/],

@@ -1,3 +1,4 @@
+import { setTimeout as delay } from 'node:timers/promises'
 import { HutchError, type Turn } from '@hutch/core'
 import { parseJson, type RequestOptions, request } from '@hutch/transport'
 import * as z from 'zod'
@@ -10,6 +11,8 @@ const count = 8
 const maxSnippet = 500
 const maxBraveWords = 50
 const maxReply = 5_000_000
+const maxTries = 5
+const maxWaitSeconds = 3
 
 const text = z.string().nullish()
 const results = z.array(z.object({ url: text, title: text, content: text, description: text }))
@@ -64,6 +67,21 @@ const services: Record<SearchSettings['provider'], Service> = {
   },
 }
 
+/** Waits out a short rate limit. A Brave plan may allow one search a second, and a model makes several at once. */
+async function patiently(url: string, options: RequestOptions & { signal: AbortSignal }) {
+  for (let tries = 1; ; tries++) {
+    const reply = await request(url, options)
+    const body = await reply.text(maxReply)
+    // Brave gives a wait for each of its limits, the shortest first.
+    const seconds = Number.parseInt(
+      reply.headers.get('retry-after') ?? reply.headers.get('x-ratelimit-reset') ?? '',
+      10,
+    )
+    if (reply.status !== 429 || tries === maxTries || !(seconds <= maxWaitSeconds)) return { reply, body }
+    await delay(seconds * 1000, undefined, { signal: options.signal })
+  }
+}
+
 async function ask(settings: SearchSettings, query: string, signal: AbortSignal) {
   const service = services[settings.provider]
   const { apiKey = '', baseURL = service.baseURL } = settings
@@ -72,8 +90,10 @@ async function ask(settings: SearchSettings, query: string, signal: AbortSignal)
   if (!baseURL || (service.baseURL && !apiKey)) throw fail('is not set up')
   const { path, ...options } = service.ask(query, apiKey)
   // The owner chose this address, so it may be a private one.
-  const reply = await request(baseURL.replace(/(\/search)?\/*$/, '') + path, { ...options, signal })
-  const body = await reply.text(maxReply)
+  const { reply, body } = await patiently(baseURL.replace(/(\/search)?\/*$/, '') + path, {
+    ...options,
+    signal,
+  })
   if ([402, 429, 432, 433].includes(reply.status)) {
     throw fail(
       `refused the search with status ${reply.status}`,
