@@ -1,16 +1,17 @@
 import { inspect } from 'node:util'
+import { fakeClock } from '@hutch/testing'
 import { channelSuite, driveChannel } from '@hutch/testing/channel-suite'
 import { testBot } from '@hutch/testing/vitest'
-import { expect, test } from 'vitest'
+import { expect, onTestFinished, test, vi } from 'vitest'
 import { fakeDingTalk, refusal } from '../test/fake-dingtalk.js'
 import dingtalk from './index.js'
 
 const patience = { timeout: 30_000 }
 const buttons = [{ label: 'Yes', value: '/approve a1' }]
 
-async function start(settings = {}) {
+async function start(settings = {}, more = []) {
   const service = await fakeDingTalk()
-  const plugins = [dingtalk({ ...service.account, streaming: true, locale: 'en', ...settings })]
+  const plugins = [dingtalk({ ...service.account, streaming: true, locale: 'en', ...settings }), ...more]
   const [channel] = (await testBot({ script: [], plugins })).bot.list('channel')
   return {
     channel,
@@ -124,6 +125,29 @@ test('a ping is answered, a garbled frame is passed over, and `disconnect` bring
   await expect
     .poll(() => statuses.map(({ state }) => state), patience)
     .toEqual(['connected', 'connecting', 'connected'])
+})
+
+test('a socket that stops answering pings is replaced, and the SDK prints nothing', async () => {
+  const printed = ['log', 'info', 'warn', 'error'].map((level) => vi.spyOn(console, level))
+  onTestFinished(() => vi.restoreAllMocks())
+  const clock = fakeClock()
+  const { service, statuses, connect } = await start({}, [clock])
+  await connect()
+  await expect.poll(() => statuses, patience).toHaveLength(1)
+  // Two messages there and back leave time for the first pong.
+  for (const text of ['One', 'Two']) await service.say({ text })
+  await clock.advance(8000)
+  expect(statuses).toHaveLength(1)
+  service.stall()
+  await clock.advance(16_000)
+  await expect
+    .poll(() => clock.advance(100).then(() => statuses), patience)
+    .toMatchObject([
+      { state: 'connected' },
+      { state: 'connecting', detail: 'DingTalk stopped answering.' },
+      { state: 'connected' },
+    ])
+  for (const spy of printed) expect(spy).not.toHaveBeenCalled()
 })
 
 test('a token that is refused is replaced, in both APIs', async ({ signal }) => {

@@ -10,6 +10,10 @@ import type { Settings } from './settings.js'
 
 const storePausesMs = [200, 1000, 5000, 25_000]
 const replyMs = 30_000
+const pingMs = 8000
+
+/** What is used of the SDK's WebSocket. */
+type Socket = NodeJS.EventEmitter & { ping(): void; terminate(): void }
 
 interface StreamOptions {
   api: Api
@@ -20,25 +24,43 @@ interface StreamOptions {
 }
 
 /**
- * One connection. The SDK has its lookup's address built in, takes no proxy, and hides why it fails. So Hutch makes the
- * lookup, and uses three of the SDK's private fields, which is why its version is pinned.
+ * One connection. The SDK has its lookup's address built in, takes no proxy, hides why it fails, and prints as its
+ * socket opens and ends. So Hutch makes the lookup and watches the socket, by way of three of the SDK's private fields,
+ * which is why its version is pinned.
  */
 class Stream extends DWClient {
-  async open(address: string, signal: AbortSignal): Promise<void> {
-    Object.assign(this, {
-      dw_url: address,
-      sslopts: { agent: await agentFor(address), handshakeTimeout: 15_000 },
-    })
+  /** Resolves with the reason once the connection is lost. */
+  async hold(address: string, { signal, opened }: Attempt, clock: Clock): Promise<string> {
+    Object.assign(this, { dw_url: address, sslopts: { agent: await agentFor(address) } })
     this.config.autoReconnect = false
     signal.throwIfAborted()
-    await this._connect()
-    Reflect.get(this, 'socket').once('close', () => this.emit('lost', 'The connection to DingTalk was lost.'))
-  }
-
-  /** By itself the SDK waits half a minute for a dead socket to close. */
-  override disconnect() {
-    super.disconnect()
-    Reflect.get(this, 'socket')?.terminate()
+    // It would settle by the listeners that print, which are taken off.
+    this._connect().catch(() => {})
+    const socket: Socket = Reflect.get(this, 'socket')
+    socket.removeAllListeners('open').removeAllListeners('error')
+    let cancel = () => {}
+    const lost = new Promise<string>((resolve) => {
+      let answered = true
+      function beat() {
+        if (!answered) return resolve('DingTalk stopped answering.')
+        answered = false
+        socket.ping()
+        cancel = clock.after(pingMs, beat)
+      }
+      socket.on('open', opened).on('open', beat)
+      socket.on('pong', () => {
+        answered = true
+      })
+      socket.on('error', (error) => resolve(`The WebSocket to DingTalk failed: ${explain(error)}.`))
+      socket.on('close', () => resolve('The connection to DingTalk was lost.'))
+      this.once('dismissed', () => resolve('DingTalk asked for a new connection.'))
+    })
+    try {
+      return await untilAborted(lost, signal)
+    } finally {
+      cancel()
+      socket.terminate()
+    }
   }
 
   /** By itself the SDK would end the process on a frame that it cannot read. */
@@ -53,7 +75,7 @@ class Stream extends DWClient {
   /** After `disconnect` DingTalk sends nothing more, but leaves the socket open for a while. */
   override onSystem(frame: DWClientDownStream) {
     super.onSystem(frame)
-    if (frame.headers.topic === 'disconnect') this.emit('lost', 'DingTalk asked for a new connection.')
+    if (frame.headers.topic === 'disconnect') this.emit('dismissed')
   }
 }
 
@@ -70,13 +92,13 @@ async function receive(data: string, { host, clock }: StreamOptions, signal: Abo
   return host.receive(message)
 }
 
-async function hold({ signal, opened }: Attempt, options: StreamOptions): Promise<string> {
-  const { api, settings, host, log } = options
+async function hold(attempt: Attempt, options: StreamOptions): Promise<string> {
+  const { api, settings, clock, host, log } = options
+  const { signal } = attempt
   const address = await api.streamAddress([TOPIC_ROBOT, TOPIC_CARD], signal)
   const stream = new Stream({
     clientId: settings.clientId,
     clientSecret: settings.clientSecret,
-    keepAlive: true,
   })
   const complain = (error: unknown) =>
     log.error('A callback from DingTalk was not handled.', { cause: explain(error) })
@@ -100,14 +122,7 @@ async function hold({ signal, opened }: Attempt, options: StreamOptions): Promis
   stream.on(TOPIC_ROBOT, (frame) => onMessage(frame).catch(complain))
   stream.on(TOPIC_CARD, (frame) => onPress(frame).catch(complain))
   stream.on('unreadable', () => complain('Its frame could not be read.'))
-  const lost = new Promise<string>((resolve) => stream.once('lost', resolve))
-  try {
-    await untilAborted(stream.open(address, signal), signal)
-    opened()
-    return await untilAborted(lost, signal)
-  } finally {
-    stream.disconnect()
-  }
+  return stream.hold(address, attempt, clock)
 }
 
 /** Keeps a stream open until the returned function is called. A message is acknowledged once it is stored. */

@@ -130,6 +130,7 @@ export async function fakeDingTalk() {
     shown,
     deliver,
     drop: () => stream.socket.terminate(),
+    stall: () => stream.socket.pause(),
     garble: () => stream.socket.send('<html>'),
     revokeToken() {
       token = `access-token-${++count}`
