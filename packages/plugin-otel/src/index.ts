@@ -1,4 +1,4 @@
-import { definePlugin, explain } from '@hutch/core'
+import { definePlugin } from '@hutch/core'
 import type { createRecorder } from './recorder.js'
 import { settings } from './settings.js'
 
@@ -9,16 +9,12 @@ export default definePlugin({
   setup(ctx, config) {
     let loading: ReturnType<typeof createRecorder> | undefined
     const recorder = () =>
-      (loading ??= import('./recorder.js').then(({ createRecorder }) => createRecorder(config)))
+      (loading ??= import('./recorder.js').then(({ createRecorder }) => createRecorder(config, ctx.log)))
 
     ctx.wrap('turn', async (...call) => (await recorder()).turn(...call))
     // Innermost, so that a span is one real call, to the model that was really used.
     ctx.wrap('model', async (...call) => (await recorder()).model(...call), { inner: true })
     ctx.wrap('tool', async (...call) => (await recorder()).tool(...call))
-    ctx.onClose(async () =>
-      (await loading)
-        ?.close()
-        ?.catch((error) => ctx.log.warn(`The last telemetry was not sent: ${explain(error)}`)),
-    )
+    ctx.onClose(async () => (await loading)?.close())
   },
 })

@@ -7,7 +7,7 @@ import { testHutch } from '@hutch/testing/binary'
 import { fakeOpenAI } from '@hutch/testing/openai'
 import { testBot } from '@hutch/testing/vitest'
 import * as conventions from '@opentelemetry/semantic-conventions/incubating'
-import { expect, onTestFinished, test } from 'vitest'
+import { expect, onTestFinished, test, vi } from 'vitest'
 
 async function collector() {
   const bodies = []
@@ -78,6 +78,31 @@ test("with content on, the words are there, and every GenAI name is the conventi
   for (const word of ['zqquestion', 'zqargument', 'zqresult', 'zqanswer']) expect(text).toContain(word)
   const known = new Set(Object.values(conventions))
   expect(text.match(/gen_ai\.[\w.]+/g).filter((name) => !known.has(name))).toEqual([])
+})
+
+test('the address of the traces will do as the endpoint', async () => {
+  const { settings, spans } = await collector()
+  const { bot, say } = await testBot({
+    plugins: [otel({ ...settings, endpoint: `${settings.endpoint}v1/traces` })],
+    script: ['Hi.'],
+  })
+  await say('Hi')
+  await bot.close()
+  expect(spans()).toHaveLength(2)
+})
+
+test('a collector that refuses is logged while the bot still runs', async () => {
+  vi.stubEnv('OTEL_BSP_SCHEDULE_DELAY', '10')
+  onTestFinished(() => void vi.unstubAllEnvs())
+  const warned = []
+  const log = { debug() {}, info() {}, error() {}, warn: (text) => warned.push(text) }
+  const logger = { name: 'logger', provides: ['logger'], setup: (ctx) => ctx.provide('logger', log) }
+  const { say } = await testBot({
+    plugins: [logger, otel({ ...(await collector()).settings, headers: {} })],
+    script: ['Hi.'],
+  })
+  await say('Hi')
+  await expect.poll(() => warned).toEqual([expect.stringMatching(/traces: Not Found.*`headers`/)])
 })
 
 test('the command sends its spans before it exits', async () => {

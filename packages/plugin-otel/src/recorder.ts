@@ -1,4 +1,4 @@
-import { isHutchError, type Scope, type Usage, type Wrapper } from '@hutch/core'
+import { isHutchError, type Logger, type Scope, type Usage, type Wrapper } from '@hutch/core'
 import {
   type Attributes,
   context,
@@ -31,8 +31,10 @@ interface Operation {
 }
 
 /** The wrappers that record turns, model calls and tools. */
-export async function createRecorder(config: Settings) {
-  const own = config.endpoint ? (await import('./exporting.js')).exportTo(config.endpoint, config) : undefined
+export async function createRecorder(config: Settings, log: Logger) {
+  const own = config.endpoint
+    ? (await import('./exporting.js')).exportTo(config.endpoint, config, log)
+    : undefined
   const tracer = (own?.traces ?? trace).getTracer('hutch')
   const meter = (own?.metrics ?? metrics).getMeter('hutch')
   const histogram = (name: string, unit: string, explicitBucketBoundaries: number[]) =>
