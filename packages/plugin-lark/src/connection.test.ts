@@ -2,7 +2,7 @@ import { once } from 'node:events'
 import { createServer, request } from 'node:http'
 import { connect as connectTo } from 'node:net'
 import { expect, onTestFinished, test, vi } from 'vitest'
-import { larkChannel, patience } from '../test/lark-channel.js'
+import { larkChannel, patience, png, signal } from '../test/lark-channel.js'
 import { baseUrl } from './settings.js'
 
 test('a half-dead socket is noticed, reported and replaced, and what was sent meanwhile arrives', async () => {
@@ -151,10 +151,12 @@ async function proxyTo(domain) {
 test('the token, REST, the lookup and the socket all take one domain through the proxy, also on reconnecting', async () => {
   const { lark, ann, load, connect, received } = await larkChannel()
   const proxy = await proxyTo(lark.account.domain)
-  await connect((await load({ domain: 'http://lark.invalid' })).channel)
+  const { channel } = await load({ domain: 'http://lark.invalid' })
+  await connect(channel)
   await lark.connected()
   lark.dropSockets()
   await ann.says('Through the proxy')
+  await channel.sendFile({ to: { user: ann.id }, key: 'picture', name: 'a.png', data: png }, signal)
   expect(received).toHaveLength(1)
   expect(proxy.seen.map((url) => url.replace(/\?.*/, ''))).toEqual(
     [
@@ -164,6 +166,8 @@ test('the token, REST, the lookup and the socket all take one domain through the
       'ws',
       'callback/ws/endpoint',
       'ws',
+      'open-apis/im/v1/images',
+      'open-apis/im/v1/messages',
     ].map((path) => `http://lark.invalid/${path}`),
   )
 })

@@ -2,9 +2,10 @@ import { setTimeout as delay } from 'node:timers/promises'
 import { explain } from '@hutch/core'
 import models from '@hutch/plugin-models'
 import openai from '@hutch/plugin-openai'
+import store from '@hutch/plugin-store'
 import { call } from '@hutch/testing'
 import { eventStream, fakeOpenAI, wireReply } from '@hutch/testing/openai'
-import { testBot } from '@hutch/testing/vitest'
+import { tempFolder, testBot } from '@hutch/testing/vitest'
 import { afterEach, describe, expect, onTestFinished, test, vi } from 'vitest'
 
 afterEach(() => vi.unstubAllEnvs())
@@ -135,6 +136,22 @@ describe('a request', () => {
     )
     await say('Time?')
     expect(bodies()[1].messages.at(-2)).toMatchObject(attached)
+  })
+
+  test('gives Gemini its own signature back after a restart', async () => {
+    const fake = await fakeOpenAI([call('now'), 'Noon.', 'Yes.'], { vendor: 'gemini' })
+    onTestFinished(fake.close)
+    const home = tempFolder()
+    for (const text of ['Time?', 'Sure?']) {
+      const { bot, say } = await testBot({
+        home,
+        plugins: [openai({ ...fake.settings, name: 'gemini' }), store(), clock],
+      })
+      await say(text)
+      await bot.close()
+    }
+    const [, before, after] = fake.received.map(({ text }) => /"thought_signature":"([^"]+)"/.exec(text)?.[1])
+    expect([before, after]).toEqual([expect.stringMatching(/=$/), before])
   })
 
   test('gives OpenRouter its signed reasoning back whole', async () => {
