@@ -226,3 +226,24 @@ test('a command exits while the classifier is still thinking, and loses nothing'
   expect(await hutch.run('agent -m goats')).toMatchObject({ code: 0, stdout: 'Fine.\n', stderr: '' })
   expect(await hutch.json('memory status')).toMatchObject({ queued: 2 })
 })
+
+test('a Chinese sentence in the store is found by two of its characters, and in other words', async () => {
+  const { bot } = await testBot({ script: [], plugins: [store(), memory()] })
+  const texts = ['我们下周在上海开季度会议', '我养了一只猫']
+  for (const text of texts) await bot.call('memory.add', { text })
+  for (const query of ['会议', '季度的会在哪里开'])
+    expect((await bot.call('memory.search', { query }))[0].text).toBe(texts[0])
+})
+
+test('a classifier that answers with a short list takes no other fact away', async () => {
+  const short = JSON.stringify({ memories: [{ layer: 'knowledge', text: 'Has some plants', evidence: [1] }] })
+  const script = ({ purpose }) => (purpose === 'memory' ? short : 'Fine.')
+  const { bot, say } = await testBot({ script, plugins: [memory()] })
+  const facts = Array.from({ length: 30 }, (_, index) => `Plant ${index} needs water`)
+  await bot.call('memory.import', { items: facts.map((text) => ({ text })) })
+  await say('Tidy up what you know of my plants and their water')
+  await bot.call('memory.flush')
+  await bot.call('memory.compact')
+  const kept = await bot.call('memory.list', { layer: 'knowledge' })
+  expect(kept.map(({ text }) => text).sort()).toEqual([...facts, 'Has some plants'].sort())
+})
