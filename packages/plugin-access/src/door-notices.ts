@@ -14,6 +14,7 @@ const en = {
   stillConfigured: 'The config still lets them in: see its `owners` and `allowFrom`.',
   unreadable: (why: string) =>
     `The list of people could not be read, so changes to it have no effect. ${why}`,
+  nobody: 'Nobody yet.',
   welcome: 'You have been let in. Please send your message again.',
   claimed: "You now own this bot, and your private chat with it shares the terminal's memory and files.",
   badClaim: 'That code is wrong, used or out of date. Run `hutch access claim` for a new one.',
@@ -34,6 +35,7 @@ const zh: typeof en = {
   removed: (who) => `已移除 ${who}。`,
   stillConfigured: '但配置仍然允许其使用，请检查其中的 `owners` 和 `allowFrom`。',
   unreadable: (why) => `无法读取人员名单，对它的修改不会生效。${why}`,
+  nobody: '还没有人。',
   welcome: '已为你开通，请重新发送你的消息。',
   claimed: '你现在是这个机器人的所有者，你与它的私聊与终端共用记忆和文件。',
   badClaim: '认领码错误、已使用或已过期。请运行 `hutch access claim` 获取新的认领码。',

@@ -166,3 +166,15 @@ test("erasing a user drops their request and their name, and doesn't shut them o
     ['a', undefined],
   ])
 })
+
+test('an owner in a Chinese chat is refused in Chinese', async () => {
+  const { ask } = await start({ locale: 'zh' })
+  for (const text of [
+    'approve ABCDEFGH',
+    'allow group',
+    'allow user @Max',
+    'remove nobody',
+    'allow user a --channel x',
+  ])
+    expect(await ask('boss', `/access ${text}`)).toMatch(/^\p{Script=Han}/u)
+})

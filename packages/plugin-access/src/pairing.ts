@@ -1,8 +1,9 @@
-import { HutchError, type Locale, type Sender } from '@hutch/core'
+import type { Locale, Sender } from '@hutch/core'
 import type { Letter, Visitor } from '@hutch/plugin-gateway'
 import { newCode, normalCode } from './codes.js'
 import { notices } from './door-notices.js'
 import type { People } from './people.js'
+import { refusal } from './refusals.js'
 import type { Setup } from './settings.js'
 
 const table = 'pairing'
@@ -47,17 +48,21 @@ export function createPairing({ ctx }: Setup, people: People) {
   const { store, clock, gateway } = ctx.services
   const current = () => store.records.list<Request>(table, { min: clock.now() - lifeMs })
 
-  async function find(typed: string) {
+  async function find(typed: string, locale: Locale) {
     const row = (await current()).find(({ value }) => value.code === normalCode(typed) && !value.denied)
     if (row) return row
-    throw new HutchError('input_invalid', `The code ${typed} is wrong, answered or over a day old.`, {
-      hint: 'See `hutch access list`.',
-    })
+    throw refusal(locale, 'badCode', typed)
   }
 
-  async function settleCard({ code, channel, carded }: Request, text: (locale: Locale) => string) {
+  async function settleCard(
+    { code, channel, carded }: Request,
+    text: (say: (typeof notices)['en']) => string,
+  ) {
     if (carded)
-      await gateway?.tellOwners((locale) => ({ text: text(locale), replaces: `pairing:${code}` }), channel)
+      await gateway?.tellOwners(
+        (locale) => ({ text: text(notices[locale]), replaces: `pairing:${code}` }),
+        channel,
+      )
   }
 
   return {
@@ -96,18 +101,10 @@ export function createPairing({ ctx }: Setup, people: People) {
       return notices[locale].pairing(value.code)
     },
 
-    async approve(code: string, { owner, group: whole }: { owner: boolean; group: boolean }) {
-      const { key, value } = await find(code)
+    async approve(code: string, { owner, group: whole }: { owner: boolean; group: boolean }, locale: Locale) {
+      const { key, value } = await find(code, locale)
       const { channel, sender, group } = value
-      if (whole && (!group || owner)) {
-        throw new HutchError(
-          'input_invalid',
-          group ? 'A group cannot own the bot.' : 'That request came from no group.',
-          {
-            hint: 'Leave out --group.',
-          },
-        )
-      }
+      if (whole && (!group || owner)) throw refusal(locale, group ? 'groupOwner' : 'noGroup')
       const entry =
         whole && group
           ? ({ channel, kind: 'group', id: group, role: 'member' } as const)
@@ -120,7 +117,7 @@ export function createPairing({ ctx }: Setup, people: People) {
             } as const)
       await people.add(entry)
       await store.commit([{ op: 'delete', table, key }])
-      await settleCard(value, (locale) => notices[locale].approved(whole ? `\`${group}\`` : describe(sender)))
+      await settleCard(value, (say) => say.approved(whole ? `\`${group}\`` : describe(sender)))
       const place = await gateway?.locate({ channel, to: group ? { chat: group } : { user: sender.id } })
       if (place) await gateway?.send(place, { text: notices[place.locale].welcome })
       return entry
@@ -129,10 +126,10 @@ export function createPairing({ ctx }: Setup, people: People) {
     erase: (user: string) => store.commit([{ op: 'delete', table, key: user }]),
 
     /** They get no answer, and owners no card, until their code would have expired. */
-    async deny(code: string) {
-      const { key, order, value } = await find(code)
+    async deny(code: string, locale: Locale) {
+      const { key, order, value } = await find(code, locale)
       await store.commit([{ op: 'put', table, key, order, value: { ...value, denied: true } }])
-      await settleCard(value, (locale) => notices[locale].denied(describe(value.sender)))
+      await settleCard(value, (say) => say.denied(describe(value.sender)))
       return { id: value.sender.id }
     },
   }

@@ -1,9 +1,10 @@
 import { columns } from '@hutch/commands'
-import { type Caller, HutchError, type Surface, self, suggest } from '@hutch/core'
+import { type Caller, HutchError, type Locale, type Surface, self } from '@hutch/core'
 import * as z from 'zod'
 import type { Door } from './door.js'
 import { notices } from './door-notices.js'
 import type { Admitted } from './people.js'
+import { refusal } from './refusals.js'
 import type { Setup } from './settings.js'
 
 const offer: Surface[] = ['cli', 'chat', 'rpc']
@@ -21,13 +22,11 @@ function idHere(kind: Admitted['kind'], { tags: { chat }, audience }: Caller): s
 
 /** Registers the actions that let people in and out. */
 export function addPeopleActions({ ctx }: Setup, door: () => Promise<Door>) {
-  function channelFor(typed = ''): string {
+  function channelFor(locale: Locale, typed = ''): string {
     const names = ctx.bot.list('channel').flatMap(({ name, connect }) => (connect ? name : []))
     const [match, other] = names.filter((name) => !typed || name === typed || name.startsWith(`${typed}:`))
     if (match && !other) return match
-    throw new HutchError('input_invalid', 'Say which channel, with --channel.', {
-      hint: suggest(typed, names),
-    })
+    throw refusal(locale, 'noChannel', names.join(', ') || '-')
   }
 
   function isConfigured({ channel, kind, id }: Admitted): boolean {
@@ -69,12 +68,12 @@ export function addPeopleActions({ ctx }: Setup, door: () => Promise<Door>) {
       }[] = [...configured, ...(await people.list()), ...asking]
       return all
     },
-    print(all, { surface }) {
+    print(all, { surface, locale }) {
       const plain = (name = '') => name.replace(/[`\p{C}]/gu, ' ')
       const table = columns(
         all.map((one) => [one.channel, one.kind, one.id, one.role ?? one.code ?? '', plain(one.name)]),
       )
-      return table ? (surface === 'chat' ? `\`\`\`\n${table}\n\`\`\`` : table) : 'Nobody yet.'
+      return table ? (surface === 'chat' ? `\`\`\`\n${table}\n\`\`\`` : table) : notices[locale].nobody
     },
   })
 
@@ -90,7 +89,8 @@ export function addPeopleActions({ ctx }: Setup, door: () => Promise<Door>) {
         owner: z.boolean().default(false).describe('Make them an owner'),
       }),
     command: { words: ['code'] },
-    run: async ({ code, ...how }): Promise<Admitted> => (await door()).pairing.approve(code, how),
+    run: async ({ code, ...how }, { locale }): Promise<Admitted> =>
+      (await door()).pairing.approve(code, how, locale),
     print: printAdmitted,
   })
 
@@ -101,7 +101,7 @@ export function addPeopleActions({ ctx }: Setup, door: () => Promise<Door>) {
     offer,
     input: () => z.strictObject({ code: code() }),
     command: { words: ['code'] },
-    run: async ({ code }) => (await door()).pairing.deny(code),
+    run: async ({ code }, { locale }) => (await door()).pairing.deny(code, locale),
     print: ({ id }, { locale }) => notices[locale].denied(id),
   })
 
@@ -113,23 +113,15 @@ export function addPeopleActions({ ctx }: Setup, door: () => Promise<Door>) {
     input: () =>
       z.strictObject({
         kind: z.enum(['user', 'group', 'tenant']),
-        id: z
-          .string()
-          .max(200)
-          .regex(/^[^@\s]+$/, 'Give an id, not a name. Or have them write to the bot, and approve their code')
-          .optional()
-          .describe('In a chat, this group or your own tenant by default'),
+        id: z.string().max(200).optional().describe('In a chat, this group or your own tenant by default'),
         channel: z.string().optional().describe('Needed where there are several'),
       }),
     command: { words: ['kind', 'id'] },
     async run({ kind, channel, ...input }, caller) {
       const id = input.id ?? idHere(kind, caller)
-      if (!id)
-        throw new HutchError('input_invalid', `Give the ${kind}'s id.`, {
-          hint: `As in: access allow ${kind} ID`,
-        })
+      if (!id || /^@|\s/.test(id)) throw refusal(caller.locale, 'noId', kind)
       const entry: Admitted = {
-        channel: channelFor(channel ?? caller.tags.chat?.channel),
+        channel: channelFor(caller.locale, channel ?? caller.tags.chat?.channel),
         kind,
         id,
         role: 'member',
@@ -147,12 +139,10 @@ export function addPeopleActions({ ctx }: Setup, door: () => Promise<Door>) {
     offer,
     input: () => z.strictObject({ id: z.string().describe('From `hutch access list`') }),
     command: { words: ['id'] },
-    async run({ id }) {
+    async run({ id }, { locale }) {
       const removed = await (await door()).people.remove(id)
       if (removed.length > 0) return removed.map((one) => ({ ...one, stillConfigured: isConfigured(one) }))
-      throw new HutchError('input_invalid', `${id} was not let in by a command.`, {
-        hint: 'See `hutch access list`. Those of the kind "config" are removed in the config.',
-      })
+      throw refusal(locale, 'notListed', id)
     },
     print(removed, { locale }) {
       const say = notices[locale]
