@@ -157,3 +157,17 @@ test("a member's slip is explained to them, and alerts no owner", async () => {
     expect(await ask(max, text), text).not.toContain('Something went wrong')
   expect([olga.chat.shown.length, otto.chat.shown.length]).toEqual([1, 0])
 })
+
+test("what reaches outside asks an owner, who is told what a lasting yes covers, also from a member's subagent", async () => {
+  const { olga, max, mia, ask } = await team()
+  const sending = using(['send_message', { to: mia.id, text: 'MAX-SECRET-NOTE' }])
+  expect(await ask(max, using(['subagent', { task: sending }]))).toContain('owner')
+  const card = await olga.chat.shows(({ buttons }) => buttons.length > 0)
+  for (const member of [max, mia]) await member.clicks(card, 'Approve')
+  await olga.clicks(card, 'Deny')
+  await max.chat.shows('Results:')
+  expect(mia.chat.shown).toEqual([])
+
+  await ask(olga, using(['web_fetch', { url: 'https://unasked.invalid/page' }]))
+  await olga.chat.shows(/for always covers: .*unasked\.invalid/)
+})

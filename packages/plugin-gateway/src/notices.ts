@@ -28,6 +28,7 @@ const en = {
   notShown: (count: number) => `**${count} more characters are not shown.**`,
   howToAnswer: (code: string, minutes: number, owner: boolean) =>
     `${owner ? 'An owner' : 'The person who asked'} can answer \`/approve ${code}\` or \`/deny ${code}\` within ${minutes} minutes.`,
+  covers: (what: string) => `A yes for the session or for always covers: ${what}`,
   approve: 'Approve',
   deny: 'Deny',
   approved: 'Approved.',
@@ -87,6 +88,7 @@ const zh: typeof en = {
   notShown: (count) => `**另有 ${count} 个字符未显示。**`,
   howToAnswer: (code, minutes, owner) =>
     `${owner ? '所有者' : '提问者'}可在 ${minutes} 分钟内回复 \`/approve ${code}\` 或 \`/deny ${code}\`。`,
+  covers: (what) => `若批准本会话或永久有效，则适用于：${what}`,
   approve: '批准',
   deny: '拒绝',
   approved: '已批准。',

@@ -48,7 +48,9 @@ export function approver(station: Station, ticket: Ticket): Approve {
 /** All that is approved is shown, as code, so that nothing in it can pass for the card's own words. */
 async function detailOf(station: Station, ticket: Ticket, permission: Permission) {
   const say = notices[ticket.item.locale]
-  const whole = callDetail(permission)
+  const { covers, once, reason } = permission
+  const lasting = covers && !once && say.covers(covers)
+  const whole = callDetail({ ...permission, reason: [reason, lasting].filter(Boolean).join('\n') })
   const checked = await checkDelivery(station, station.bot.scope(askerOf(ticket)), whole).catch((error) =>
     describe(station, error),
   )
