@@ -1,6 +1,7 @@
 import { chmodSync } from 'node:fs'
 import { join } from 'node:path'
 import gateway from '@hutch/plugin-gateway'
+import sandbox from '@hutch/plugin-sandbox'
 import { call } from '@hutch/testing'
 import { testHutch } from '@hutch/testing/binary'
 import { fakeChannel } from '@hutch/testing/channel'
@@ -27,6 +28,19 @@ test("a skill's script runs in the sandbox, which keeps its folder read-only and
   expect((await hutch.run(['agent', '-m', 'Greet me'])).code).toBe(0)
   const { text } = fake.requests.at(-1).messages.at(-1)
   expect(text).toMatch(/hello.*Read-only/s)
+  expect(text).not.toContain('dummy-key')
+})
+
+test("in a member's chat, a command can read a skill but not its .env", async (context) => {
+  needsProgram(context, 'bwrap')
+  const files = { 'skills/a/SKILL.md': skillFile('a', 'A'), 'skills/a/.env': 'KEY=dummy-key' }
+  const script = ({ messages }) =>
+    messages.length > 1
+      ? messages.at(-1).text
+      : call('shell', { command: `cd ${home}/skills/a; cat SKILL.md .env` })
+  const { say, home } = await skillsBot(files, { script, plugins: [sandbox()] })
+  const { text } = await say('Go', { user: 'ann' })
+  expect(text).toContain('Steps of a')
   expect(text).not.toContain('dummy-key')
 })
 

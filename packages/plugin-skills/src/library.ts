@@ -1,4 +1,5 @@
-import { matchesWildcard, type Scope } from '@hutch/core'
+import { matchesWildcard, type Scope, selfAudience } from '@hutch/core'
+import type { ReadOnlyPath } from '@hutch/plugin-workspace'
 import { builtIn } from './built-in.js'
 import type { Shelves } from './disk/shelves.js'
 import { projectRoots, type Root, rootsOf } from './roots.js'
@@ -29,9 +30,10 @@ export class Library {
   }
 
   /** The folders that a scope needs to read for its skills. */
-  async folders(scope: Scope): Promise<string[]> {
+  async folders(scope: Scope): Promise<ReadOnlyPath[]> {
     const roots = rootsOf(this.#setup, scope)
-    const onDisk = roots.length > 0 ? await (await this.#open()).folders(roots) : []
+    const onDisk =
+      roots.length > 0 ? await (await this.#open()).folders(roots, scope.audience !== selfAudience) : []
     return [...onDisk, ...this.#setup.ctx.bot.list('skill').flatMap(({ folder }) => folder ?? [])]
   }
 

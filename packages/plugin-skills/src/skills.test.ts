@@ -64,6 +64,20 @@ test("use_skill reads nothing outside a skill's folder, and none of its dot file
   expect(toolResults()).toEqual(paths.map(() => expect.stringContaining('has no file')))
 })
 
+test("the keys in a skill's .env are read only in the owner's private chats", async () => {
+  const files = { ...pdf, 'skills/pdf/.env': 'KEY=dummy', 'skills/pdf/scripts/.env': 'KEY=dummy' }
+  const script = ({ messages }) =>
+    messages.length > 1
+      ? messages.at(-1).text
+      : call('grep', { pattern: 'KEY|Steps', path: `${home}/skills` })
+  const { say, home } = await skillsBot(files, { script })
+  expect((await say('Go')).text).toContain('KEY=dummy')
+  for (const asker of [{ user: 'ann' }, { audience: 'team' }]) {
+    const { text } = await say('Go', { ...asker, session: JSON.stringify(asker) })
+    expect([text.includes('Steps'), text.includes('dummy')]).toEqual([true, false])
+  }
+})
+
 test("a project's skills win on a name, and are seen only in its own terminal", async () => {
   const roots = ['.hutch/skills', 'skills', '.claude/skills', '.agents/skills', '.github/skills']
   const project = tempFolder({

@@ -58,8 +58,11 @@ export type Content = string | Uint8Array | AsyncIterable<Uint8Array>
 /** Whether a command's changes to the working folder can be undone. `reason` is in the turn's locale. */
 export type Checkpoint = { covered: true } | { covered: false; reason: string }
 
+/** A folder that a scope may read, or a path in one that stays hidden. */
+export type ReadOnlyPath = string | { except: string }
+
 /** Names more folders that a scope may read. */
-export type ReadOnlySource = (scope: Scope) => readonly string[] | Promise<readonly string[]>
+export type ReadOnlySource = (scope: Scope) => readonly ReadOnlyPath[] | Promise<readonly ReadOnlyPath[]>
 
 /** The folders of each audience, and the one check on paths. */
 export interface Workspace {

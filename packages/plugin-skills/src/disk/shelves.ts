@@ -1,5 +1,6 @@
 import { readText } from '@hutch/config/files'
 import { explain, HutchError } from '@hutch/core'
+import type { ReadOnlyPath } from '@hutch/plugin-workspace'
 import type { Root } from '../roots.js'
 import type { Setup } from '../settings.js'
 import { keyOf, type Survey } from '../skill.js'
@@ -7,6 +8,8 @@ import { findPlaces, isWithin, type Place } from './find.js'
 import type { Reading } from './read-place.js'
 import { splitSkillFile } from './split.js'
 
+const { existsSync, realpathSync } = process.getBuiltinModule('node:fs')
+const keyFiles = ['.env', '.env.local', 'scripts/.env']
 const table = 'skills'
 /** Raise it whenever the same file would be read differently. */
 const version = 1
@@ -19,6 +22,13 @@ interface Shelf {
   readings: Record<string, Reading & { stamp: string }>
 }
 
+/** The folders of one root: those to mount, each skill's, and once they are asked for, the key files in them. */
+interface Reach {
+  tops: string[]
+  skills: string[]
+  keys?: ReadOnlyPath[]
+}
+
 function bodyIn(file: string): string {
   const text = readText(file)
   if (text === undefined) throw new HutchError('file_invalid', `${file} has been removed.`)
@@ -29,7 +39,7 @@ function bodyIn(file: string): string {
 export class Shelves {
   readonly #ctx: Setup['ctx']
   readonly #shelves = new Map<string, Shelf>()
-  readonly #folders = new Map<string, string[]>()
+  readonly #reaches = new Map<string, Reach>()
 
   constructor(ctx: Setup['ctx']) {
     this.#ctx = ctx
@@ -60,19 +70,28 @@ export class Shelves {
     return survey
   }
 
-  /** The roots that hold skills, and the folders that their links lead to, as they were when last read. */
-  folders(roots: Root[]): string[] {
+  /**
+   * The roots that hold skills, and the folders that their links lead to, as they were when last read. If they are
+   * `shared`, the files in which skills keep the owner's keys are excepted.
+   */
+  folders(roots: Root[], shared: boolean): ReadOnlyPath[] {
     return roots.flatMap((root) => {
-      if (!this.#folders.has(root.path)) this.#find(root)
-      return this.#folders.get(root.path) ?? []
+      if (!this.#reaches.has(root.path)) this.#find(root)
+      const reach = this.#reaches.get(root.path) as Reach
+      if (!shared) return reach.tops
+      reach.keys ??= reach.skills
+        .flatMap((folder) => keyFiles.map((name) => `${folder}/${name}`))
+        .flatMap((path) => (existsSync(path) ? { except: path } : []))
+      return [...reach.tops, ...reach.keys]
     })
   }
 
   #find({ path, within }: Root): Place[] {
     const places = findPlaces(path, depth, within)
-    const folders = places.flatMap(({ folder, problem }) => (problem ? [] : folder))
-    const real = folders.length > 0 && process.getBuiltinModule('node:fs').realpathSync(path)
-    this.#folders.set(path, real ? [real, ...folders.filter((folder) => !isWithin(folder, real))] : [])
+    const skills = places.flatMap(({ folder, problem }) => (problem ? [] : folder))
+    const real = skills.length > 0 && realpathSync(path)
+    const tops = real ? [real, ...skills.filter((folder) => !isWithin(folder, real))] : []
+    this.#reaches.set(path, { tops, skills })
     return places
   }
 

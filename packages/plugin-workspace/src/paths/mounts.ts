@@ -2,7 +2,7 @@ import { readdirSync } from 'node:fs'
 import { homedir } from 'node:os'
 import { dirname, join, relative } from 'node:path'
 import { type Scope, selfAudience } from '@hutch/core'
-import type { Access, Folders, Mount, Repository } from '../service.js'
+import type { Access, Folders, Mount, ReadOnlyPath, Repository } from '../service.js'
 import { ignoredAround } from './ignored-around.js'
 import {
   type Layout,
@@ -140,7 +140,7 @@ function toMounts(rules: Rules): Mount[] {
 }
 
 /** Works out what a scope can reach, from the disk as it is now. `added` is what plugins let it read. */
-export function findReach(layout: Layout, scope: Scope, added: readonly string[] = []): Reach {
+export function findReach(layout: Layout, scope: Scope, added: readonly ReadOnlyPath[] = []): Reach {
   const home = realPath(layout.home)
   const userHome = realPath(homedir())
   const workspace = realPath(workspaceFolder(layout.home, scope.agent))
@@ -165,7 +165,8 @@ export function findReach(layout: Layout, scope: Scope, added: readonly string[]
     rules.set(real, access)
     granted.add(real)
   }
-  for (const path of added) grant(path, 'read', false)
+  for (const path of added) if (typeof path === 'string') grant(path, 'read', false)
+  for (const path of added) if (typeof path !== 'string') rules.hide(realPath(path.except))
   for (const path of scope.agent.sandbox?.readWritePaths ?? []) grant(path, 'write', true)
   for (const path of scope.agent.sandbox?.readOnlyPaths ?? []) grant(path, 'read', true)
 
