@@ -53,6 +53,14 @@ test('sessions share one server, and closing ends it behind its wrapper, though 
   await expect.poll(() => fake.pids().map(isRunning), patiently).toEqual([false])
 })
 
+test('closing lets a server end by itself, at the end of its input', async () => {
+  const fake = fakeServer()
+  const { offered, bot } = await mcpBot({ fake: fake.entry })
+  await offered()
+  await bot.close()
+  expect(fake.count('end of input')).toBe(1)
+})
+
 test('a server that is taken out of the file ends', async () => {
   const fake = fakeServer()
   const { offered, home } = await mcpBot({ fake: fake.entry })
@@ -71,11 +79,17 @@ test('a server that does not start is named once, with its reason and without it
       args: ['-c', 'echo "bad key $KEY" >&2; exit 2'],
       env: { KEY: `\${MCP_TEST_SECRET}` },
     },
+    pasted: {
+      command: 'sh',
+      args: ['-c', 'echo "no $API_TOKEN" >&2'],
+      env: { API_TOKEN: 'dummy-pasted-in' },
+    },
     fake: fakeServer().entry,
   })
   const told = notices(await say('Hello'))
   expect(told).toContain('there is no command "no-such-program"')
-  expect(told).toContain('code 2, and wrote: bad key ********')
+  expect(told).toContain('code 2, and wrote: bad key ***')
+  expect(told).not.toContain('dummy')
   expect(notices(await say('Hello'))).toBe('')
   expect(await use('fake_echo', { text: 'hi' })).toBe('echo: hi')
 })

@@ -1,4 +1,5 @@
 import { explain, HutchError, isHutchError, type ToolOutput, untilAborted } from '@hutch/core'
+import { maskSecrets } from '@hutch/text/secrets'
 import { getDefaultEnvironment } from '@modelcontextprotocol/sdk/client/stdio.js'
 import { ErrorCode, McpError } from '@modelcontextprotocol/sdk/types.js'
 import { type Catalogue, readCatalogue } from './catalogue.js'
@@ -48,8 +49,7 @@ export class Link {
     if (isHutchError(cause)) return cause
     const { name, secrets } = this.#target
     const said = cause === undefined ? '' : `: ${explain(cause) || codeOf(cause)}`
-    const masked = secrets.reduce((text, secret) => text.replaceAll(secret, '********'), said)
-    const why = masked
+    const why = maskSecrets(said, secrets)
       .replace(/[\s\p{C}]+/gu, ' ')
       .slice(0, 600)
       .replace(/[. ]+$/, '')

@@ -17,6 +17,12 @@ test('every page of tools is offered in the first step, even if the cursor stick
   expect(await use('fake_echo', { text: 'hi' }, { approve: () => false })).toBe('echo: hi')
 })
 
+test('a list of tools that never ends is cut', async () => {
+  const { bot } = await mcpBot({ fake: fakeServer({ MODE: 'endless' }).entry })
+  const { tools, skipped } = await bot.call('mcp.info', { name: 'fake' }, { surface: 'cli' })
+  expect([tools.length, skipped]).toEqual([2, ['The list was cut at 2 tools.']])
+})
+
 test('arguments are checked, unless the schema is one that only the server can apply', async () => {
   const { use } = await mcpBot({ fake: fakeServer().entry })
   expect(await use('fake_echo', { text: 1 })).toMatch(/not valid.*text/)
@@ -30,6 +36,9 @@ test('awkward names become distinct safe ones, and are called by the original', 
   for (const name of await offered()) results.push(await use(name, { text: '.' }, { session: name }))
   expect(results.sort()).toEqual(names.map((name) => `${name}: .`).sort())
   expect(await use('s_a_b', { text: '.' })).toBe('a_b: .')
+  const reversed = await mcpBot({ s: fakeServer({ NAMES: names.toReversed().join() }).entry })
+  expect(await reversed.offered()).toEqual(await offered())
+  for (const name of await offered()) expect(name).toMatch(/^s_[\w-]{1,62}$/)
 })
 
 test("a server's tool never takes the name of one of Hutch's", async () => {
@@ -49,7 +58,7 @@ test('a tool that a server announces is in the next step', async () => {
 test('results of 5 MB of any kind stay within the budget, and the whole is in a file', async () => {
   const { use } = await mcpBot({ fake: fakeServer().entry }, { plugins: [workspace] })
   const saved = (result) => /saved as (\S+)\]/.exec(result)[1]
-  for (const text of ['text', 'structured', 'image']) {
+  for (const text of ['text', 'structured', 'parts', 'image']) {
     const result = await use('fake_echo', { text })
     expect(result.length).toBeLessThan(51_000)
     expect(statSync(saved(result)).size).toBeGreaterThan(5 * 2 ** 20)

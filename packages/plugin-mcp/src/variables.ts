@@ -1,5 +1,5 @@
 import { resolve } from 'node:path'
-import { expandVariables } from '@hutch/config/files'
+import { expandVariables, maskSecrets } from '@hutch/config/files'
 import { HutchError } from '@hutch/core'
 import { type Entry, transportOf } from './entry.js'
 import type { Usable } from './servers-file.js'
@@ -63,19 +63,25 @@ export function toTarget({ ctx }: Setup, { name, entry, folder, file }: Usable):
       hint: `Start it with https:// in ${file}.`,
     })
   const headers = fillAll(entry.headers, 'headers')
+  const env = fillAll(entry.env, 'env')
+  const keys = Object.entries(env).flatMap(([key, value]) =>
+    maskSecrets(value, [key]) === value ? [] : value,
+  )
+  // A server may quote a token without the scheme before it.
+  const tokens = Object.values(headers).map((value) => value.replace(/^(Bearer|Basic|token) +/i, ''))
   return {
     name,
     transport,
     argv: stdio
       ? [fill(entry.command ?? '', 'command'), ...entry.args.map((word) => fill(word, 'args'))]
       : [],
-    env: fillAll(entry.env, 'env'),
+    env,
     cwd: resolve(folder, fill(entry.cwd ?? '', 'cwd')),
     url,
     headers,
     oauth: entry.oauth && fillAll(entry.oauth, 'oauth'),
     toolTimeout: entry.toolTimeout,
     acceptDefaults: entry.acceptDefaults,
-    secrets: [...Object.values(headers), ...secrets].filter((secret) => secret.length >= 8),
+    secrets: [...tokens, ...keys, ...secrets].filter((secret) => secret.length >= 8),
   }
 }

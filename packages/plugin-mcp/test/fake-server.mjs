@@ -29,6 +29,10 @@ const large = {
     const data = Buffer.concat([Buffer.from('89504e470d0a1a0a', 'hex'), megabytes(5)]).toString('base64')
     return { content: [{ type: 'image', mimeType: 'image/png', data }] }
   },
+  parts: () => ({
+    content: Array(500).fill({ type: 'text', text: String(megabytes(0.01)) }),
+    structuredContent: { rows: String(megabytes(1)) },
+  }),
   unknown: () => ({
     content: [
       { type: 'hologram', data: String(megabytes(5)) },
@@ -46,7 +50,7 @@ const methods = {
   'tools/list'({ cursor = '0' } = {}) {
     const from = Number(cursor)
     const size = MANY ? 100 : 1
-    const last = MODE === 'stuck' ? cursor : undefined
+    const last = { stuck: cursor, endless: String(from + size) }[MODE]
     return {
       tools: names.slice(from, from + size).map(describe),
       nextCursor: from + size < names.length ? String(from + size) : last,
@@ -70,7 +74,8 @@ if (MODE === 'stubborn') {
   process.on('SIGTERM', () => {})
   setInterval(() => {}, 1000)
 }
-createInterface({ input: process.stdin }).on('line', (line) => {
+const input = createInterface({ input: process.stdin }).on('close', () => note('end of input'))
+input.on('line', (line) => {
   const { id, method, params } = JSON.parse(line)
   note(method)
   const result = MODE !== 'silent' && methods[method]?.(params)
