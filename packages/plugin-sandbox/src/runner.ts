@@ -84,11 +84,8 @@ export class Runner {
     if (destructive || line.compound || command.unlock) return { ...asking, once: true }
     // Outside a sandbox, a yes is for this very command.
     if (absence) return asking
-    const granted = [
-      command.network && 'the network',
-      !checkpoint.covered && 'commands that cannot be undone',
-    ]
-    return { ...asking, covers: granted.filter(Boolean).join(' and ') }
+    const granted = [command.network && say.covers.network, !checkpoint.covered && say.covers.lasting]
+    return { ...asking, covers: granted.filter(Boolean).join(say.covers.and) }
   }
 
   async start(options: RunOptions & { input: boolean }, scope: Scope): Promise<RunningCommand> {
