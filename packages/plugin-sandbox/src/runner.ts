@@ -1,5 +1,6 @@
 import { type Assessment, type Audience, HutchError, type Scope, type Turn } from '@hutch/core'
 import type { Workspace } from '@hutch/plugin-workspace'
+import { bounded } from './bounds.js'
 import { type Cell, Cells } from './cells.js'
 import { readCommandLine } from './command-line.js'
 import type { Config } from './config.js'
@@ -105,10 +106,12 @@ export class Runner {
         environment({ ...unattended, ...cell?.env, ...agentVariables(scope), ...options.env }),
       )
       const late = variables.filter(([name]) => loadsCode.test(name)).map((variable) => variable.join('='))
+      const { wrapper = [] } = cell ?? {}
+      const isBounded = confiner?.contains && scope.role !== 'owner'
       const tree = startTree({
         ...options,
         argv: [
-          ...(cell?.wrapper ?? []),
+          ...(isBounded ? bounded(wrapper, this.#shell, this.#config.memberLimits) : wrapper),
           ...(late.length > 0 ? ['/usr/bin/env', ...late] : []),
           ...this.#shell,
           '--',
