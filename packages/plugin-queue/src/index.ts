@@ -2,6 +2,7 @@ import { definePlugin } from '@hutch/core'
 import { addActions } from './actions.js'
 import { settings } from './settings.js'
 import { toReply } from './task.js'
+import type { Ticket } from './tickets.js'
 
 export type { Need } from './tickets.js'
 
@@ -35,9 +36,13 @@ export default definePlugin({
         ),
       { inner: true },
     )
-    const erase = async (owner: string) => (await import('./tickets.js')).ticketsOf(setup).erase(owner)
-    ctx.on('sessionErase', ({ session }) => erase(session))
-    ctx.on('runDiscard', ({ run }) => erase(run))
+    const erase = async (isChosen: (ticket: Ticket) => boolean) =>
+      (await import('./tickets.js')).ticketsOf(setup).erase(isChosen)
+    const eraseOf = (owner: string) => erase(({ session, run }) => session === owner || run === owner)
+    ctx.on('sessionErase', ({ session }) => eraseOf(session))
+    ctx.on('runDiscard', ({ run }) => eraseOf(run))
+    // A request of any session may quote the person, and one that has been settled is not needed again.
+    ctx.on('userErase', () => erase(({ session, run, state }) => session === run && state !== 'waiting'))
     addActions(setup)
   },
 })

@@ -202,3 +202,12 @@ test('a command that is missing is named', async () => {
   const { say } = await start({ config: { command: ['no-such-agent'] } })
   await expect(say('Hi')).rejects.toMatchObject({ message: 'no-such-agent is not installed.' })
 })
+
+test("erasing a user removes a group's settled requests, which quote them", async () => {
+  const { say, resume, bot } = await start()
+  const need = (await say('My secret', { user: 'ann', audience: 'team' })).wait.data
+  answer(need, { text: 'Noted.' })
+  await resume()
+  await bot.hook('userErase', { user: 'ann' }, bot.scope({ user: 'ann' }))
+  expect([existsSync(need.request_file), await bot.call('requests.list', { all: true })]).toEqual([false, []])
+})

@@ -104,9 +104,9 @@ export function ticketsOf(setup: Setup) {
       return needOf(ticket)
     },
 
-    /** Removes the requests of a session or a run, with their files. */
-    async erase(owner: string) {
-      const doomed = (await list()).filter((ticket) => ticket.session === owner || ticket.run === owner)
+    /** Removes the chosen requests, with their files. */
+    async erase(isChosen: (ticket: Ticket) => boolean) {
+      const doomed = (await list()).filter(isChosen)
       for (const { id } of doomed) await folder.remove(id)
       const drop = ({ id, call }: Ticket): Change[] => [
         { op: 'delete', table: tables.tickets, key: id },
