@@ -26,7 +26,7 @@ const pages = {
   channels: 'main .empty',
   usage: 'main tbody tr',
   logs: 'main .logs',
-  'plugin-connect': 'main .card',
+  'plugin-accounts': 'main .card',
   'plugin-audit': 'main :is(.card, .empty)',
   'plugin-forecast': 'main :is(.card, .empty)',
 }

@@ -42,6 +42,22 @@ test('many files go in one request, and one that is refused leaves the others be
   })
 })
 
+test("a member's uploads have a quota, which its users share and which a refused file does not use up", async () => {
+  const { owner, member } = await served({ maxMemberBytes: 100_000 })
+  const app = await member()
+  const [part, tooLarge] = ['x'.repeat(40_000), { code: 'too_large' }]
+  await app.upload('a', part)
+  await expect(app.upload('large', part.repeat(2))).rejects.toMatchObject(tooLarge)
+  await app.call('files/write', { path: 'b', content: part })
+  await expect(app.upload('c', part, { user: 'another' })).rejects.toMatchObject(tooLarge)
+  expect(await app.uploadMany([['d', new Blob([part])]], { unique: true })).toMatchObject([
+    { error: tooLarge },
+  ])
+  expect((await app.call('files/list')).entries.map(({ name }) => name)).toEqual(['a', 'b'])
+  await (await member('other')).upload('a', part)
+  await owner.upload('large', part.repeat(5))
+})
+
 test('reading in parts splits no character, and bytes come as base64', async () => {
   const { owner } = await served()
   await owner.call('files/write', { path: 'a.txt', content: '\uFEFF一二三四😀' })

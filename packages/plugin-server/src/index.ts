@@ -31,7 +31,7 @@ export default definePlugin({
     addGeneralActions(ctx, runtime)
     addTurnActions(ctx, runtime)
     addServingActions(ctx, runtime)
-    if (ctx.services.workspace) addFileActions(ctx, ctx.services.workspace)
+    if (ctx.services.workspace) addFileActions(ctx, runtime, ctx.services.workspace)
     if (ctx.services.sandbox) addProcessActions(ctx, ctx.services.sandbox)
 
     ctx.register('check', { name: 'server', run: () => findingsFor(config) })

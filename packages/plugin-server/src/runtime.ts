@@ -1,4 +1,5 @@
 import { newId } from '@hutch/core'
+import { Quota } from './files/quota.js'
 import { Port } from './http/port.js'
 import type { ServerContext } from './service.js'
 import type { Settings } from './settings.js'
@@ -17,6 +18,7 @@ export class Runtime {
   readonly config: Settings
   readonly tokens: Tokens
   readonly turns: Turns
+  readonly quota: Quota
   readonly port: Port
 
   constructor(ctx: ServerContext, config: Settings) {
@@ -24,6 +26,7 @@ export class Runtime {
     this.config = config
     this.tokens = new Tokens(ctx, config.token)
     this.turns = new Turns(ctx)
+    this.quota = new Quota(ctx.services.store, config.maxMemberBytes)
     this.port = new Port(this)
   }
 

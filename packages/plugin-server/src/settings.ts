@@ -21,6 +21,10 @@ export const settings = z.strictObject({
     .int()
     .positive()
     .default(1024 * mebibyte),
+  maxMemberBytes: z
+    .int()
+    .positive()
+    .default(1024 * mebibyte),
   requestsPerMinute: z.int().positive().default(600),
   mcpActions: z.array(z.string()).default([]),
 })

@@ -6,6 +6,8 @@ export const tables = {
   turns: 'server_turns_1',
   /** Which session goes on from a chat history, grouped by session. */
   chats: 'server_chats_1',
+  /** How many bytes each member's token has uploaded. */
+  uploaded: 'server_uploaded_1',
   /** Where the server listens. */
   address: 'server_address_1',
 }

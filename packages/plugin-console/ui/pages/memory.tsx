@@ -63,7 +63,7 @@ function Item({ memory }: { memory: Kept }) {
   return (
     <li>
       <div className="grow">
-        <p className="text">{text}</p>
+        <p className="text bounded">{text}</p>
         <small>{facts.filter(Boolean).join(' · ')}</small> {disabled && <Badge>{t('Off', '已停用')}</Badge>}
       </div>
       <div className="row tight">

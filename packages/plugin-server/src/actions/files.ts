@@ -1,6 +1,7 @@
 import type { Caller } from '@hutch/core'
 import type { Workspace } from '@hutch/plugin-workspace'
 import * as z from 'zod'
+import type { LazyRuntime } from '../runtime.js'
 import type { ServerContext } from '../service.js'
 import { forAnyone } from './offers.js'
 
@@ -10,8 +11,9 @@ const encoding = () => z.enum(['utf8', 'base64']).default('utf8')
 const offset = () => z.int().min(0).default(0)
 
 /** Registers the actions on the caller's working folder. */
-export function addFileActions(ctx: ServerContext, workspace: Workspace) {
-  const folder = async (caller: Caller) => (await import('../files/folder.js')).openFolder(workspace, caller)
+export function addFileActions(ctx: ServerContext, runtime: LazyRuntime, workspace: Workspace) {
+  const folder = async (caller: Caller) =>
+    (await import('../files/folder.js')).openFolder(workspace, (await runtime()).quota, caller)
 
   ctx.action({
     ...forAnyone,

@@ -1,6 +1,7 @@
 import { basename, dirname, isAbsolute, join, relative, resolve } from 'node:path'
 import { HutchError, type Scope } from '@hutch/core'
 import type { Content, Workspace } from '@hutch/plugin-workspace'
+import type { Quota } from './quota.js'
 
 const maxFiles = 200_000
 
@@ -8,7 +9,7 @@ const maxFiles = 200_000
 export type Folder = Awaited<ReturnType<typeof openFolder>>
 
 /** Opens the working folder of a scope. */
-export async function openFolder(workspace: Workspace, scope: Scope) {
+export async function openFolder(workspace: Workspace, quota: Quota, scope: Scope) {
   const { working } = await workspace.folders(scope)
   const shown = (path: string) => relative(working, path) || '.'
 
@@ -54,7 +55,9 @@ export async function openFolder(workspace: Workspace, scope: Scope) {
     async write(written: string, content: Content, unique: boolean) {
       const path = await (unique ? checkNew(written) : check(written, 'write'))
       if (path === working) throw new HutchError('input_invalid', 'The path names no file.')
-      return { path: shown(await workspace.write(scope, path, content, { unique })) }
+      const write = (allowed: Content) => workspace.write(scope, path, allowed, { unique })
+      const writing = scope.role === 'owner' ? write(content) : quota.spend(scope.user, content, write)
+      return { path: shown(await writing) }
     },
   }
 }

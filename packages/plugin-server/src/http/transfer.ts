@@ -17,7 +17,11 @@ async function target(runtime: Runtime, request: Request, { bearer, signal }: Vi
   const { path, unique, ...meta } = Object.fromEntries(new URL(request.url).searchParams)
   if (!services.workspace) throw new HutchError('route_unknown', 'Files need the workspace plugin.')
   const scope = bot.scope({ ...(await askerFor(runtime, bearer, meta)), signal })
-  return { folder: await openFolder(services.workspace, scope), path, unique: unique === 'true' }
+  return {
+    folder: await openFolder(services.workspace, runtime.quota, scope),
+    path,
+    unique: unique === 'true',
+  }
 }
 
 function named(path: string | undefined): string {
