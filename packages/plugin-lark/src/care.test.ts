@@ -35,6 +35,13 @@ test('onboarding asks again after a wrong secret, saves the right one apart, and
   expect(lark.connections).toBe(0)
 })
 
+test('onboarding gives its steps in Chinese to somebody who chose that', async () => {
+  const { lark } = await larkChannel()
+  const wizard = { ...wizardWith(answersFor(lark.account, lark.account.appSecret)), locale: 'zh' }
+  await onboarding.run(wizard)
+  expect(wizard.told.join('\n')).toMatch(/企业自建应用.*im:message:send_as_bot +回复消息.*所有者/s)
+})
+
 test('onboarding with the same wrong secret twice fails, and saves nothing', async () => {
   const { lark } = await larkChannel()
   const wizard = wizardWith(answersFor(lark.account, 'mistyped'))

@@ -2,6 +2,13 @@ import { explain, HutchError, type Wizard } from '@hutch/core'
 import type * as z from 'zod'
 
 const signInMs = 30_000
+const words = {
+  en: {
+    again: 'Try again?',
+    claim: 'To become its owner, run `hutch access claim` and send the bot what that prints.',
+  },
+  zh: { again: '重试？', claim: '要成为它的所有者，请运行 `hutch access claim`，并把输出的内容发给机器人。' },
+}
 
 /** What `hutch onboard` asks and tells for one kind of channel. */
 export interface AccountQuestions<Settings> {
@@ -36,7 +43,7 @@ async function askUntilSignedIn<Settings>(wizard: Wizard, asking: AccountQuestio
     } catch (error) {
       // A script gives the same answers each time.
       if (JSON.stringify(answers) === earlier) throw error
-      const text = `${explain(error)} Try again?`
+      const text = `${explain(error)} ${words[wizard.locale ?? 'en'].again}`
       if (!(await wizard.confirm({ name: `${kind}-retry`, text, initial: false }))) throw error
     }
   }
@@ -52,7 +59,5 @@ export async function setUpAccount<Settings>(
   // A default is saved too, or an earlier account's address would stay beside the new credentials.
   for (const [field, { secret = false }] of Object.entries(asking.questions))
     wizard.set(['channels', asking.kind, 'account', 'default', field], answers[field], { secret })
-  wizard.tell(
-    `${asking.after(settings)}\nTo become its owner, run \`hutch access claim\` and send the bot what that prints.`,
-  )
+  wizard.tell(`${asking.after(settings)}\n${words[wizard.locale ?? 'en'].claim}`)
 }
