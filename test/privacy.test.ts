@@ -171,3 +171,27 @@ test("what reaches outside asks an owner, who is told what a lasting yes covers,
   await ask(olga, using(['web_fetch', { url: 'https://unasked.invalid/page' }]))
   await olga.chat.shows(/for always covers: .*unasked\.invalid/)
 })
+
+test.each([
+  ['person', 'private'],
+  ['person', 'the group'],
+  ['person', 'the background'],
+  ['session', 'private'],
+  ['session', 'the background'],
+])('erasing a %s ends their request that waits in %s, and leaves nothing of it', async (what, where) => {
+  const { hutch, model, group, olga, max, mia, ask } = await team()
+  const sending = using(['send_message', { to: mia.id, text: 'MAX-SECRET-NOTE' }])
+  const request =
+    where === 'the background' ? using(['subagent', { task: sending, background: true }]) : sending
+  const chat = where === 'the group' ? group : max.chat
+  await ask(max, `MAX-SECRET-SAID\n${request}`, chat)
+  const card = structuredClone(await olga.chat.shows(({ buttons }) => buttons.length > 0))
+  await hutch.json(
+    what === 'person' ? `user erase ${idOf(max)} --confirm` : `session delete ${idOf(max)}/main/1`,
+  )
+  const before = model.requests.length
+  await olga.clicks(card, 'Approve')
+  await ask(max, 'Hello', chat)
+  await expect.poll(() => secretsIn(onDisk(hutch))).toEqual([])
+  expect([secretsIn(model.requests.slice(before)), mia.chat.shown]).toEqual([[], []])
+})

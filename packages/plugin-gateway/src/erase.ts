@@ -4,10 +4,27 @@ import { contactOf, knownPerson } from './directory.js'
 import { fileKey, type Mail } from './outbox.js'
 import type { Talk } from './serving/talk.js'
 import type { Item } from './serving/ticket.js'
-import { tables, topics } from './tables.js'
+import { summon, tables, topics } from './tables.js'
 
-/** Drops all that the gateway keeps of a person, but for messages of theirs that it has yet to answer. */
+/** Stops and blanks the waiting messages that are being erased, which would otherwise be run again from the start. */
+export async function eraseWaiting({ store }: Desk, isErased: (item: Item) => boolean) {
+  const keys = (await store.records.list(tables.waiting)).map(({ key }) => key)
+  const rows = (await store.records.getMany<Item>(tables.inbox, keys)).filter(({ value }) => isErased(value))
+  const changes = rows.flatMap(({ key, group, order, version, value: item }): Change[] => {
+    const message = { ...item.message, text: '', native: undefined }
+    const request = item.request && { ...item.request, summary: '' }
+    const value: Item = { ...item, message, request, stopped: true }
+    return [
+      { op: 'put', table: tables.inbox, key, value, group, order, expect: version },
+      summon({ kind: 'lane', key: item.conversation, urgent: true }),
+    ]
+  })
+  if (changes.length > 0) await store.commit(changes)
+}
+
+/** Drops all that the gateway keeps of a person, but for messages of theirs that it has yet to begin on. */
 export async function eraseUser(desk: Desk, user: string) {
+  await eraseWaiting(desk, (item) => item.user === user)
   const contact = await contactOf(desk, user)
   if (!contact) return
   const { channel, id } = contact

@@ -78,7 +78,10 @@ export default definePlugin({
       if (item?.wait) await desk.store.commit([summon({ kind: 'lane', key: item.conversation })])
     })
 
-    ctx.on('userErase', async ({ user }) => (await import('./erase-user.js')).eraseUser(desk, user))
+    ctx.on('sessionErase', async ({ session }) =>
+      (await import('./erase.js')).eraseWaiting(desk, (item) => item.session === session),
+    )
+    ctx.on('userErase', async ({ user }) => (await import('./erase.js')).eraseUser(desk, user))
 
     ctx.serve(async () => {
       const serving = await (await import('./serving/serve.js')).serve(desk, ctx)
