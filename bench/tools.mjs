@@ -1,7 +1,7 @@
 // Times the commands and tools that need something prepared, on usual inputs and on ones ten or more times as large:
 //   node bench/tools.mjs [--home FOLDER] [--runs 3] [--keep] [skills] [mcp] [files] [forecast] [audit] [tools] [documents]
 // `--home` runs them on a copy of that home, such as the heavy one of commands.mjs. Run `npm run build` first.
-// Each figure is of the whole command: its wall time, and its CPU time with that of its children.
+// Each figure is of the whole command: its wall time, and its CPU time with that of the children that ended before it.
 import { execFile } from 'node:child_process'
 import { once } from 'node:events'
 import { cpSync, mkdirSync, mkdtempSync, readFileSync, realpathSync, rmSync, writeFileSync } from 'node:fs'
