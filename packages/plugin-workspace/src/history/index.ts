@@ -1,8 +1,6 @@
 import type { Action, Context, Turn } from '@hutch/core'
 import * as z from 'zod'
-import { notices } from '../notices.js'
 import type { History } from './history.js'
-import { printDiff, printUndone, printVersions } from './print.js'
 
 /** The history of files, which is loaded at first use. */
 export interface LazyHistory {
@@ -54,7 +52,13 @@ export function followTurns(ctx: Pick<Context, 'wrap' | 'observe' | 'on' | 'onCl
 }
 
 /** Registers `/diff`, `/undo`, `/versions` and `/revert`. Each sees only the caller's audience. */
-export function addHistoryActions(ctx: Pick<Context, 'action' | 'bot'>, { load }: LazyHistory) {
+export function addHistoryActions(ctx: Pick<Context, 'action' | 'bot'>, history: LazyHistory) {
+  // Printing cannot wait for an import, so running an action loads its printer.
+  let printers: typeof import('./print.js')
+  async function load() {
+    printers = await import('./print.js')
+    return history.load()
+  }
   const forAll: Pick<Action, 'role' | 'offer'> = { role: 'member', offer: ['cli', 'chat', 'rpc'] }
   const force = () =>
     z.boolean().default(false).describe('Also replace later edits, which are kept as versions')
@@ -68,7 +72,7 @@ export function addHistoryActions(ctx: Pick<Context, 'action' | 'bot'>, { load }
     input: () => z.strictObject({ path: z.string().optional().describe('Only this file or folder') }),
     command: { words: ['path'] },
     run: async ({ path }, caller) => (await import('./diff.js')).diff(await load(), path, caller),
-    print: printDiff,
+    print: (output, reader) => printers.printDiff(output, reader),
   })
   ctx.action({
     ...forAll,
@@ -79,7 +83,7 @@ export function addHistoryActions(ctx: Pick<Context, 'action' | 'bot'>, { load }
     input: () => z.strictObject({ force: force() }),
     run: async (input, caller) =>
       (await import('./undo.js')).undo(ctx.bot, await load(), input.force, caller),
-    print: printUndone,
+    print: (output, reader) => printers.printUndone(output, reader),
     failed: ({ kept, failed }) => kept.length + failed.length > 0,
   })
   ctx.action({
@@ -91,7 +95,7 @@ export function addHistoryActions(ctx: Pick<Context, 'action' | 'bot'>, { load }
     input: () => z.strictObject({ path: z.string() }),
     command: { words: ['path'] },
     run: async ({ path }, caller) => (await import('./versions.js')).versions(await load(), path, caller),
-    print: printVersions,
+    print: (output, reader) => printers.printVersions(output, reader),
   })
   ctx.action({
     ...forAll,
@@ -103,6 +107,6 @@ export function addHistoryActions(ctx: Pick<Context, 'action' | 'bot'>, { load }
     command: { words: ['path', 'version'] },
     run: async (input, caller) =>
       (await import('./versions.js')).revert(ctx.bot, await load(), input, caller),
-    print: ({ path, version }, { locale }) => notices[locale].reverted(path, version),
+    print: (output, reader) => printers.printReverted(output, reader),
   })
 }

@@ -56,3 +56,7 @@ export function printVersions(versions: Version[], { locale }: Reader): string {
     `${version}. ${time}  ${kind === 'file' ? sizeText(size) : say.kinds[kind]}, ${say.made[by]}${current ? ` (${say.current})` : ''}`
   return versions.map(line).join('\n')
 }
+
+/** `files.revert` for people. */
+export const printReverted = ({ path, version }: { path: string; version: number }, { locale }: Reader) =>
+  notices[locale].reverted(path, version)
