@@ -9,10 +9,9 @@ export const config = z.strictObject({
   timeout: z.number().positive().max(maxSeconds).default(120),
   /** Characters. */
   maxOutput: z.number().int().min(300).default(30_000),
-  /** For a member's command on Linux. Memory is that of each process. */
+  /** For a member's command on Linux. */
   memberLimits: z
     .strictObject({
-      memoryMiB: z.int().min(64).default(2048),
       fileMiB: z.int().positive().default(1024),
       processes: z.int().min(16).default(1024),
     })

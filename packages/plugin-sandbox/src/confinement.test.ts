@@ -80,17 +80,16 @@ test("a command has no capabilities, no terminal, no view of other processes, an
   ).toBe('none')
 })
 
-test("a member's command is held to limits, under which ordinary programs run, and an owner's is not", async (context) => {
-  const ann = { user: 'ann', session: 'ann' }
-  const usual = await shellBot(context)
-  const ordinary =
-    'node -p "Buffer.alloc(2 ** 28, 1).length"; git --version >/dev/null && ulimit -u; cat /proc/self/oom_score_adj'
-  expect(await usual.shell(ordinary, {}, ann)).toBe('268435456\n1024\n1000')
-
-  const { shell } = await shellBot(context, { settings: { memberLimits: { memoryMiB: 200, fileMiB: 1 } } })
-  const greedy = 'head -c 2000000 /dev/zero > big; wc -c < big; node -p "Buffer.alloc(2 ** 28, 1).length"'
-  expect(await shell(greedy, {}, ann)).toMatch(/1048576.*allocation failed/s)
-  expect(await shell(greedy)).toBe('2000000\n268435456')
+test("a member's command is held to limits, and an owner's is not", async (context) => {
+  const { shell } = await shellBot(context, { settings: { memberLimits: { fileMiB: 1 } } })
+  const greedy = 'head -c 2000000 /dev/zero > big; wc -c < big'
+  const told = await shell(
+    `${greedy}; ulimit -u; cat /proc/self/oom_score_adj`,
+    {},
+    { user: 'ann', session: 'ann' },
+  )
+  expect(told).toMatch(/1048576\n1024\n1000$/)
+  expect(await shell(greedy)).toBe('2000000')
 })
 
 test('the network needs approval, and without it a loopback server is out of reach', async (context) => {
