@@ -22,7 +22,7 @@ async function readStart(path: string): Promise<string> {
   await handle.read(buffer, 0, buffer.length, 0).finally(() => handle.close())
   const text = new TextDecoder(encodingOf(buffer)).decode(buffer, { stream: true })
   const rest = size > maxBytes ? `\n[Only the first ${maxBytes / 1024} KiB of this file are shown.]` : ''
-  return text.replaceAll('\r\n', '\n').trim() + rest
+  return text.replace(/\r\n?/g, '\n').trim() + rest
 }
 
 /** The text of prompt files, each under its name. One that links out of the owner's reach is left out. */

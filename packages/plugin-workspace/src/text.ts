@@ -26,6 +26,20 @@ export function isOtherEncoding(bytes: Uint8Array): boolean {
 /** A whole file's text, without its byte order mark. */
 export const decode = (bytes: Uint8Array) => new TextDecoder(encodingOf(bytes)).decode(bytes)
 
+/** Whether lines end in a lone CR, as in some spreadsheets' exports. Beside any LF, a CR ends no line. */
+export const hasCrLines = (text: string) => text.includes('\r') && !text.includes('\n')
+
+/** Decodes a file piece by piece, with LF for the line ends of a file of lone CRs. */
+export function pieceDecoder(start: Uint8Array) {
+  const decoder = new TextDecoder(encodingOf(start))
+  let hasLf = false
+  return (bytes: Uint8Array, isLast: boolean): string => {
+    const text = decoder.decode(bytes, { stream: !isLast })
+    hasLf ||= text.includes('\n')
+    return hasLf ? text : text.replaceAll('\r', '\n')
+  }
+}
+
 /** Part of a text, with no half of a surrogate pair at either end, which providers refuse. */
 export function clip(text: string, from: number, to: number): string {
   return text.slice(from, to).replace(/^[\udc00-\udfff]|[\ud800-\udbff]$/g, '')

@@ -1,5 +1,5 @@
 import { structuredPatch } from 'diff'
-import { decode, isBinary, sizeText } from './text.js'
+import { decode, hasCrLines, isBinary, sizeText } from './text.js'
 
 const timeoutMs = 500
 
@@ -21,7 +21,9 @@ export function unifiedDiff(name: string, before: Buffer | undefined, after: Buf
   if (isBinary(old) || isBinary(fresh))
     return `${header}\nBinary: ${sizeText(old.length)} → ${sizeText(fresh.length)}`
   const range = (start: number, count: number) => `${count === 0 ? start - 1 : start},${count}`
-  const hunks = hunksOf(decode(old), decode(fresh)).map(
+  const [from, to] = [decode(old), decode(fresh)]
+  const byLine = (text: string) => (hasCrLines(from) && hasCrLines(text) ? text.replaceAll('\r', '\n') : text)
+  const hunks = hunksOf(byLine(from), byLine(to)).map(
     (hunk) =>
       `@@ -${range(hunk.oldStart, hunk.oldLines)} +${range(hunk.newStart, hunk.newLines)} @@\n${hunk.lines.join('\n')}`,
   )

@@ -1,5 +1,4 @@
 import { readSync } from 'node:fs'
-import { TextDecoder } from 'node:util'
 import type { Scope } from '@hutch/core'
 import { pacer } from '../pace.js'
 import { reachOf, shownPath } from '../paths/check.js'
@@ -8,7 +7,7 @@ import type { Layout } from '../paths/layout.js'
 import { withFile } from '../paths/open.js'
 import { findFiles, skippedNote } from '../search/find-files.js'
 import { toRegExp, withinTime } from '../search/patterns.js'
-import { clip, encodingOf, isBinary } from '../text.js'
+import { clip, isBinary, pieceDecoder } from '../text.js'
 
 const maxMatches = 200
 const maxSeconds = 60
@@ -41,15 +40,15 @@ function countLines(text: string): number {
 }
 
 function* passagesOf(file: string, descriptor: number, buffer: Buffer): Generator<Passage> {
-  let decoder: TextDecoder | undefined
+  let decode: ReturnType<typeof pieceDecoder> | undefined
   let line = 1
   let text = ''
   for (;;) {
     const bytes = buffer.subarray(0, readSync(descriptor, buffer))
-    if (!decoder && isBinary(bytes)) return
+    if (!decode && isBinary(bytes)) return
     const isLast = bytes.length < buffer.length
-    decoder ??= new TextDecoder(encodingOf(bytes))
-    const added = decoder.decode(bytes, { stream: !isLast })
+    decode ??= pieceDecoder(bytes)
+    const added = decode(bytes, isLast)
     text += added
     if (isLast) return yield { file, line, text }
     if (added.includes('\n')) {

@@ -2,7 +2,7 @@ import type { FileHandle } from 'node:fs/promises'
 import { HutchError, imageType, maxImageBytes, type Scope, toolOutput } from '@hutch/core'
 import { open } from '../files.js'
 import type { Layout } from '../paths/layout.js'
-import { clip, encodingOf, isBinary, isOtherEncoding, sizeText, sniffBytes } from '../text.js'
+import { clip, isBinary, isOtherEncoding, pieceDecoder, sizeText, sniffBytes } from '../text.js'
 
 const defaultLines = 2000
 const maxCharacters = 50_000
@@ -17,13 +17,13 @@ export interface ReadArgs {
   limit?: number
 }
 
-async function* textOf(handle: FileHandle, encoding: string, signal: AbortSignal) {
-  const decoder = new TextDecoder(encoding)
+async function* textOf(handle: FileHandle, start: Uint8Array, signal: AbortSignal) {
+  const decode = pieceDecoder(start)
   const buffer = Buffer.allocUnsafe(chunkBytes)
   for (let position = 0; ; ) {
     signal.throwIfAborted()
     const { bytesRead } = await handle.read(buffer, 0, chunkBytes, position)
-    yield decoder.decode(buffer.subarray(0, bytesRead), { stream: bytesRead > 0 })
+    yield decode(buffer.subarray(0, bytesRead), bytesRead === 0)
     if (bytesRead === 0) return
     position += bytesRead
   }
@@ -84,7 +84,7 @@ export async function readFile(layout: Layout, { path, offset, limit }: ReadArgs
       })
     }
     const first = offset || 1
-    const { text, linesBefore } = await takeFrom(textOf(handle, encodingOf(start), scope.signal), first)
+    const { text, linesBefore } = await takeFrom(textOf(handle, start, scope.signal), first)
     if (text)
       return (
         (isOtherEncoding(start) ? otherEncoding : '') + numberLines(text, first, limit ?? defaultLines, size)

@@ -1,5 +1,5 @@
 import { HutchError } from '@hutch/core'
-import { encodingOf, isBinary, isOtherEncoding } from '../text.js'
+import { encodingOf, hasCrLines, isBinary, isOtherEncoding } from '../text.js'
 
 /** The arguments of `edit_file`. */
 export interface EditArgs {
@@ -28,15 +28,16 @@ function unitsOf(bytes: Buffer) {
   }
 }
 
-const withLf = (text: string) => text.replaceAll('\r\n', '\n')
+const withEnding = (text: string, ending: string) => text.replace(/\r?\n/g, ending)
 
 /** New content for a file, with the encoding, byte order mark and line endings that the model could not see. */
 export function overwrite(before: Buffer | undefined, content: string): Buffer {
   if (!before || isBinary(before)) return Buffer.from(content)
   const { units, fromText, toBytes } = unitsOf(before)
   const mark = fromText('\ufeff')
-  const text =
-    units.includes('\r\n') && !/(?<!\r)\n/.test(units) ? content.replace(/\r?\n/g, '\r\n') : content
+  const hasCrLfLines = units.includes('\r\n') && !/(?<!\r)\n/.test(units)
+  const ending = hasCrLines(units) ? '\r' : hasCrLfLines && '\r\n'
+  const text = ending ? withEnding(content, ending) : content
   return toBytes(units.startsWith(mark) ? mark + fromText(text.replace(/^\ufeff/, '')) : fromText(text))
 }
 
@@ -73,10 +74,12 @@ function sharedEnds(one: string, other: string) {
   return { start, end }
 }
 
-/** Replaces text in a file, and leaves every other byte as it was. Either line ending matches the other. */
+/** Replaces text in a file, and leaves every other byte as it was. Any line ending matches the file's. */
 export function replaceText(before: Buffer, args: EditArgs): { bytes: Buffer; count: number } {
   const { units, fromText, toBytes } = unitsOf(before)
-  const [old, fresh] = [fromText(withLf(args.old_string)), fromText(withLf(args.new_string))]
+  const ending = hasCrLines(units) ? '\r' : '\n'
+  const old = fromText(withEnding(args.old_string, ending))
+  const fresh = fromText(withEnding(args.new_string, ending))
   if (old === '') refuse('old_string is empty.', 'Use write_file to give a file its whole content.')
   if (old === fresh) refuse('old_string and new_string are the same.', 'There is nothing to change.')
   if (/\P{ASCII}/u.test(args.new_string) && isOtherEncoding(before)) {
@@ -85,7 +88,7 @@ export function replaceText(before: Buffer, args: EditArgs): { bytes: Buffer; co
       'Keep to ASCII, or convert the file first.',
     )
   }
-  const places = placesOf(old, withLf(units), args)
+  const places = placesOf(old, units.replaceAll('\r\n', '\n'), args)
   const shared = sharedEnds(old, fresh)
   const inserted = fresh.slice(shared.start, fresh.length - shared.end)
 

@@ -8,6 +8,7 @@ const utf16 = (text) => Buffer.from(`\ufeff${text}`, 'utf16le')
 const forms = {
   plain: (text) => Buffer.from(text),
   'a BOM and CRLF': (text) => Buffer.from(`\ufeff${text.replaceAll('\n', '\r\n')}`),
+  'lone CRs': (text) => Buffer.from(text.replaceAll('\n', '\r')),
   'UTF-16LE': (text) => utf16(text.replaceAll('\n', '\r\n')),
   'UTF-16BE': (text) => utf16(text).swap16(),
 }
@@ -36,6 +37,13 @@ describe('read_file', () => {
     expect(await use('read_file', { path: 'long' })).toMatch(/\n2000\t行 2000\n.*offset 2001/)
     expect(await use('read_file', { path: 'long', offset: 100_005 })).toBe('[The file ends at line 100000.]')
     expect(await use('read_file', { path: 'empty' })).toBe('[The file is empty.]')
+  })
+
+  test('counts the lines of a long file of lone CRs, but not the CRs of a progress bar', async () => {
+    const long = Array.from({ length: 100_000 }, (_, index) => `行 ${index + 1}`).join('\r')
+    const { use } = await workBot({ files: { long, log: 'start\n1%\r100%\nend\n' } })
+    expect(await use('read_file', { path: 'long', offset: 100_000 })).toBe('100000\t行 100000')
+    expect(await use('grep', { pattern: '^(行 70000|end)$' })).toBe('log:3:end\nlong:70000:行 70000')
   })
 
   test('cuts a very long line, which grep can still search to its end', async () => {
@@ -99,7 +107,7 @@ describe('edit_file', () => {
       text(0),
       text(1),
       text(0),
-      fc.constantFrom('\n', '\r\n'),
+      fc.constantFrom('\n', '\r\n', '\r'),
       async (around, old, fresh, ending) => {
         const content = `${around}${old}\n${around}${old}`
         writeFileSync(at('a'), content.replaceAll('\n', ending))
