@@ -28,7 +28,7 @@ const words = {
 
 /** Asks for an app's credentials, and saves them if DingTalk takes them. */
 export function onboard(wizard: Wizard): Promise<void> {
-  const { before, address, after } = words[wizard.locale ?? 'en']
+  const { before, address, after } = words[wizard.locale]
   return setUpAccount(wizard, {
     kind: 'dingtalk',
     before: before.join('\n'),

@@ -8,7 +8,7 @@ function wizardWith(answers) {
   const [told, saved] = [[], []]
   const ask = async ({ name }) => (answers[name].length > 1 ? answers[name].shift() : answers[name][0])
   const set = (path, value, options) => saved.push([path.join('.'), value, options.secret])
-  return { ask, set, confirm: async () => true, tell: (text) => told.push(text), told, saved }
+  return { locale: 'en', ask, set, confirm: async () => true, tell: (text) => told.push(text), told, saved }
 }
 
 const answersFor = ({ domain, appId }, ...secrets) => ({

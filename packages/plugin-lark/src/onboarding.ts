@@ -51,7 +51,7 @@ function nextSteps(api: Api, locale: Locale): string {
 
 /** Asks for an app's credentials, and saves them if Lark takes them. */
 export function onboard(wizard: Wizard): Promise<void> {
-  const { locale = 'en' } = wizard
+  const { locale } = wizard
   return setUpAccount(wizard, {
     kind: 'lark',
     before: words[locale].before,

@@ -141,6 +141,7 @@ test('onboarding asks again after a wrong token, and saves the right one apart',
   const saved = []
   const set = (path, value, { secret }) => saved.push([path.at(-1), value, secret])
   await onboarding.run({
+    locale: 'en',
     ask: async ({ name }) => answers[name].shift(),
     confirm: async () => true,
     tell() {},

@@ -17,7 +17,7 @@ export interface Check {
 /** The person at `hutch onboard`. In a script, each question is answered by the flag called `name`. */
 export interface Wizard {
   /** The language that the person is asked in. */
-  readonly locale?: Locale
+  readonly locale: Locale
   ask(question: { name: string; text: string; secret?: boolean; initial?: string }): Promise<string>
   choose(question: { name: string; text: string; choices: string[]; initial?: string }): Promise<string>
   confirm(question: { name: string; text: string; initial?: boolean }): Promise<boolean>

@@ -43,7 +43,7 @@ async function askUntilSignedIn<Settings>(wizard: Wizard, asking: AccountQuestio
     } catch (error) {
       // A script gives the same answers each time.
       if (JSON.stringify(answers) === earlier) throw error
-      const text = `${explain(error)} ${words[wizard.locale ?? 'en'].again}`
+      const text = `${explain(error)} ${words[wizard.locale].again}`
       if (!(await wizard.confirm({ name: `${kind}-retry`, text, initial: false }))) throw error
     }
   }
@@ -59,5 +59,5 @@ export async function setUpAccount<Settings>(
   // A default is saved too, or an earlier account's address would stay beside the new credentials.
   for (const [field, { secret = false }] of Object.entries(asking.questions))
     wizard.set(['channels', asking.kind, 'account', 'default', field], answers[field], { secret })
-  wizard.tell(`${asking.after(settings)}\n${words[wizard.locale ?? 'en'].claim}`)
+  wizard.tell(`${asking.after(settings)}\n${words[wizard.locale].claim}`)
 }
