@@ -125,7 +125,7 @@ export interface Methods {
   'process/write': [{ process: string; text?: string; close?: boolean }, { written: boolean }]
   'process/stop': [{ process: string }, ProcessEnding]
   'process/list': [Nothing, { process: string; command: string; running: boolean }[]]
-  'token/issue': [{ name: string; days?: number }, TokenInfo & { token: string }]
+  'token/issue': [{ name: string; days?: number; renew?: boolean }, TokenInfo & { token: string }]
   'token/list': [Nothing, TokenInfo[]]
   'token/revoke': [{ name: string }, { revoked: string }]
 }

@@ -21,7 +21,7 @@ export default definePlugin({
     addActions(setup, desk)
     addTools(setup, desk)
 
-    for (const hook of ['inbound', 'turnStart'] as const)
+    for (const hook of ['inbound', 'turnStart', 'memoryWrite'] as const)
       ctx.on(hook, ({ text }) => ({ text: withoutSecrets(text) }))
     ctx.register('admission', {
       name: 'connect',

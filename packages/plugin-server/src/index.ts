@@ -35,6 +35,9 @@ export default definePlugin({
     if (ctx.services.sandbox) addProcessActions(ctx, ctx.services.sandbox)
 
     ctx.register('check', { name: 'server', run: () => findingsFor(config) })
+    ctx.guard('turnStart', (_, { user }) =>
+      user.startsWith('api:') ? runtime().then(({ tokens }) => tokens.refusalFor(user)) : undefined,
+    )
     ctx.on('sessionErase', async ({ session }) => (await runtime()).forget(session))
     ctx.serve(async () => (await runtime()).port.serve())
     ctx.onClose(async () => (await loading)?.close())

@@ -1,3 +1,6 @@
+import { readdirSync, readFileSync } from 'node:fs'
+import { join } from 'node:path'
+import { createClient } from '@hutch/client'
 import starter from '@hutch/starter'
 import { call } from '@hutch/testing'
 import { expect, test } from 'vitest'
@@ -139,4 +142,49 @@ test('a member is not given the copy of their history that the owner has just re
   const lastSeenBy = async (client) =>
     (await client.call('session/messages', { session: address.session })).messages.at(-1).text
   expect([await lastSeenBy(owner), await lastSeenBy(app)]).toEqual([marker, '…'])
+})
+
+test("a token's name, and so its people's data, passes to a new token only by renewal", async () => {
+  const { url, owner, member } = await servedBot({ script, plugins: await starter() })
+  const app = await member()
+  await confide(app, { user: 'ann' })
+  const { token } = await owner.call('token/issue', { name: 'app', renew: true })
+  await expect(app.call('protocol/hello')).rejects.toMatchObject({ code: 'unauthorized' })
+  expect(await (await createClient({ url, token }).download('plan.txt', { user: 'ann' })).text()).toBe(marker)
+  await owner.call('token/revoke', { name: 'app' })
+  await expect(member()).rejects.toMatchObject({ code: 'name_taken' })
+})
+
+test('the jobs of a revoked token do not run, until it is renewed', async () => {
+  const { owner, member, requests } = await servedBot({ script: () => 'Hi', plugins: await starter() })
+  const job = { name: 'digest', creator: 'api:app:ann' }
+  await (await member()).call(
+    'cron/add',
+    { name: job.name, expr: '0 8 1 1 *', prompt: 'Go' },
+    { user: 'ann' },
+  )
+  await owner.call('token/revoke', { name: 'app' })
+  expect(JSON.stringify(await owner.call('cron/run', job))).toContain('revoked')
+  expect(requests).toEqual([])
+  await owner.call('token/issue', { name: 'app', renew: true })
+  expect(await owner.call('cron/run', job)).toMatchObject({ status: 'done' })
+})
+
+test("a GitHub token in a client's message or history reaches neither the disk nor the model", async () => {
+  const { member, home, requests } = await servedBot({ script: () => 'Hi', plugins: await starter() })
+  const app = await member()
+  const text = `Why is ghp_${marker.repeat(4)} refused?`
+  await app.call('turn/result', await app.call('turn/start', { text }))
+  await app.call('memory/add', { text })
+  const messages = [
+    { role: 'user', content: text },
+    { role: 'assistant', content: [{ type: 'text', text }] },
+    { role: 'user', content: 'Well?' },
+  ]
+  await app.request('/v1/chat/completions', { method: 'POST', body: JSON.stringify({ messages }) })
+  const files = readdirSync(home, { recursive: true, withFileTypes: true }).filter((entry) => entry.isFile())
+  const stored = files.map(({ parentPath, name }) => readFileSync(join(parentPath, name), 'latin1'))
+  const traces = [JSON.stringify(requests), stored.join()]
+  expect(traces.map((trace) => trace.includes('[token withheld]'))).toEqual([true, true])
+  expect(traces.map((trace) => trace.includes(marker))).toEqual([false, false])
 })

@@ -2,6 +2,8 @@
 export const tables = {
   /** Issued tokens and login codes, by their digest. */
   tokens: 'server_tokens_1',
+  /** Each name that a member's token has had, and until when it works. */
+  names: 'server_names_1',
   /** Turns that were accepted and have not ended, grouped by session. */
   turns: 'server_turns_1',
   /** Which session goes on from a chat history, grouped by session. */

@@ -2,13 +2,15 @@ import { createHash, randomBytes } from 'node:crypto'
 import { existsSync } from 'node:fs'
 import { link, mkdir, readFile, rm, writeFile } from 'node:fs/promises'
 import { dirname, join } from 'node:path'
-import type { TokenInfo } from '@hutch/client'
-import { type Change, HutchError, isHutchError, newId, suggest } from '@hutch/core'
+import type { Methods, TokenInfo } from '@hutch/client'
+import { type Change, HutchError, isHutchError, newId, type Row, suggest } from '@hutch/core'
 import type { ServerContext } from './service.js'
 import { tables, topics } from './tables.js'
 
 /** Whoever holds a token. */
 export type Bearer = Pick<TokenInfo, 'name' | 'role' | 'expires'>
+
+type Life = Pick<TokenInfo, 'expires'>
 
 /** The holder of the config's token, and whoever is on stdio. */
 export const owner: Bearer = { name: 'owner', role: 'owner' }
@@ -21,6 +23,13 @@ const codeMs = 10 * 60_000
 /** The digest that a secret is kept and compared as. */
 export const digest = (text: string) => createHash('sha256').update(text).digest('hex')
 const newSecret = () => `hutch_${randomBytes(32).toString('base64url')}`
+
+/** Deletes tokens, and has every server end their open requests. */
+const ending = (rows: Row<TokenInfo>[]) =>
+  rows.flatMap(({ key, value }): Change[] => [
+    { op: 'delete', table, key },
+    { op: 'notify', topic: topics.revoked, data: value.name },
+  ])
 
 /** Of two processes that start together, one makes the file, and the other reads it whole. */
 async function makeToken(file: string) {
@@ -66,14 +75,29 @@ export class Tokens {
     return (await this.#rows('token')).map(({ value }) => value).filter((info) => this.#isLive(info))
   }
 
-  /** Issues a member's token. */
-  async issue(name: string, days?: number) {
-    if (name === owner.name || (await this.list()).some((info) => info.name === name)) {
-      throw new HutchError('name_taken', `There is a token called "${name}".`, {
-        hint: 'Choose another name, or revoke that one first.',
+  /** Issues a member's token. People's data goes by its name, so only a renewal may take a name again. */
+  async issue({ name, days, renew }: Methods['token/issue'][0]) {
+    const { store, clock } = this.#ctx.services
+    const earlier = (await this.#rows('token')).filter(({ value }) => value.name === name)
+    if (name === owner.name || earlier.some(({ value }) => value.role === 'owner'))
+      throw new HutchError('name_taken', `"${name}" is an owner's token.`, { hint: 'Choose another name.' })
+    const used = await store.records.get(tables.names, name)
+    if (used && !renew) {
+      throw new HutchError('name_taken', `A token has been issued as "${name}" before.`, {
+        hint: "Choose another name. With --renew the new token replaces it, and reaches its users' data and accounts.",
       })
     }
-    return this.#add('token', { name, role: 'member' }, days && days * dayMs)
+    const lifeMs = days && days * dayMs
+    const value = { expires: lifeMs && clock.now() + lifeMs }
+    const naming: Change = { op: 'put', table: tables.names, key: name, value, expect: used?.version ?? 0 }
+    return this.#add('token', { name, role: 'member' }, lifeMs, naming, ...ending(earlier))
+  }
+
+  /** Why nothing may run for a user, if their token has ended. Their jobs need no token, and would outlive it. */
+  async refusalFor(user: string): Promise<string | undefined> {
+    const [, name = ''] = user.split(':')
+    const row = await this.#ctx.services.store.records.get<Life>(tables.names, name)
+    return row && !this.#isLive(row.value) ? `The token "${name}" is revoked or too old.` : undefined
   }
 
   async revoke(name: string) {
@@ -86,10 +110,10 @@ export class Tokens {
       )
       throw new HutchError('token_unknown', `There is no issued token "${name}".`, { hint })
     }
-    await this.#ctx.services.store.commit([
-      ...named.map(({ key }): Change => ({ op: 'delete', table, key })),
-      { op: 'notify', topic: topics.revoked, data: name },
-    ])
+    const changes = ending(named)
+    if (named[0]?.value.role === 'member')
+      changes.push({ op: 'put', table: tables.names, key: name, value: { expires: 0 } })
+    await this.#ctx.services.store.commit(changes)
   }
 
   async loginCode(): Promise<string> {
@@ -115,7 +139,7 @@ export class Tokens {
     return this.#ctx.services.store.records.list<TokenInfo>(table, { group })
   }
 
-  #isLive({ expires = Infinity }: TokenInfo) {
+  #isLive({ expires = Infinity }: Life) {
     return this.#ctx.services.clock.now() < expires
   }
 

@@ -52,9 +52,10 @@ export function addServingActions(ctx: ServerContext, runtime: LazyRuntime) {
       z.strictObject({
         name: z.string().regex(/^[a-z0-9_-]{1,64}$/, 'Use up to 64 small letters, digits, "_" and "-"'),
         days: z.number().positive().max(36_500).optional().describe('How long it works. For good by default'),
+        renew: z.boolean().optional().describe("Replace the token of this name, and reach its users' data"),
       }),
     command: { words: ['name'] },
-    run: async ({ name, days }) => (await tokens()).issue(name, days),
+    run: async (input) => (await tokens()).issue(input),
     print: ({ token }) => token,
   })
   ctx.action({

@@ -1,4 +1,5 @@
 import { type Asker, type Change, isHutchError, newId, type Row, type TurnResult } from '@hutch/core'
+import { conceal } from '../conceal.js'
 import type { ServerContext } from '../service.js'
 import { tables } from '../tables.js'
 import { digest } from '../tokens.js'
@@ -39,7 +40,10 @@ export async function openConversation(ctx: ServerContext, asker: Asker, message
   async function begin(history: ChatMessage[]): Promise<Mark> {
     const session = newId()
     const hasContent = history.some((one) => partsOf(one).some(({ text }) => text?.trim() !== ''))
-    if (hasContent) await bot.call('session.import', { session, messages: history }, asker)
+    const messages = JSON.parse(JSON.stringify(history), (field, value) =>
+      typeof value === 'string' && ['content', 'text'].includes(field) ? conceal(ctx, value) : value,
+    )
+    if (hasContent) await bot.call('session.import', { session, messages }, asker)
     return { session }
   }
 

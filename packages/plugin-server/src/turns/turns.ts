@@ -13,6 +13,7 @@ import {
   type TurnHandle,
   type TurnResult,
 } from '@hutch/core'
+import { conceal } from '../conceal.js'
 import type { ServerContext } from '../service.js'
 import { tables } from '../tables.js'
 import { Feed } from './feed.js'
@@ -84,7 +85,8 @@ export class Turns {
 
   /** Accepts a message. It is stored before this resolves. */
   async start(asked: Methods['turn/start'][0], caller: Caller): Promise<TurnAddress> {
-    const { id: turn = newId(), model, text, images } = asked
+    const { id: turn = newId(), model, images } = asked
+    const text = conceal(this.#ctx, asked.text)
     const named = asked.session ?? caller.session
     const log = named === undefined ? undefined : await this.reach(named, caller)
     const session = named ?? newId()
