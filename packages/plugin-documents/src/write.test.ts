@@ -64,3 +64,13 @@ test('undo brings back the document that was replaced', async () => {
   await bot.call('files.undo', {}, { session: 'test' })
   expect(String(bytesOf('a.docx'))).toBe('The old one')
 })
+
+test('thousands of numbered lists share one definition, and each counts from its own start', async () => {
+  const { use, read, bytesOf } = await documentsBot()
+  const markdown = `0. a\n   1. b\n   2. c\n1. d\n\nText\n\n${'1. e\n\nText\n\n'.repeat(2000)}`
+  await use('write_docx', { path: 'a.docx', markdown })
+  expect(await read('a.docx')).toMatch(/0\. a\s+1\. b\s+2\. c\s+1\. d\s+Text\s+1\. e\s+Text\s+1\. e/)
+  expect(
+    new AdmZip(bytesOf('a.docx')).readAsText('word/numbering.xml').match(/<w:abstractNum /g),
+  ).toHaveLength(2)
+})

@@ -15,11 +15,11 @@ import {
 } from 'docx'
 import { decodeHTMLStrict } from 'entities'
 import { Lexer, type MarkedToken, type Token, type Tokens } from 'marked'
+import { indentStep, Lists } from './docx-lists.js'
 import { columnWidths, look } from './look.js'
 
 /** Lengths are in twentieths of a point. This is an A4 page within its margins. */
 const textWidth = 9026
-const indentStep = 420
 const monospace = {
   font: { ascii: 'Courier New', hAnsi: 'Courier New', eastAsia: look.chineseFont },
   size: 19,
@@ -27,8 +27,7 @@ const monospace = {
 
 /** Where blocks are being written. */
 interface Place {
-  /** The document's lists so far. A numbered one has a definition of its own, to count from its own start. */
-  lists: ReturnType<typeof listDefinition>[]
+  lists: Lists
   depth: number
   style?: string
 }
@@ -112,32 +111,14 @@ function table({ header, rows }: Tokens.Table): Table {
   })
 }
 
-function listDefinition({ ordered, start }: Pick<Tokens.List, 'ordered' | 'start'>, number: number) {
-  const levels = Array.from({ length: 9 }, (_, level) => ({
-    level,
-    format: ordered ? ('decimal' as const) : ('bullet' as const),
-    text: ordered ? `%${level + 1}.` : '•',
-    start: Number(start) || 1,
-    style: { paragraph: { indent: { left: indentStep * (level + 1), hanging: indentStep } } },
-  }))
-  return { reference: `list-${number}`, levels }
-}
-
 function list(token: Tokens.List, place: Place): (Paragraph | Table)[] {
-  // Each definition costs the library a pass over the whole document, so all bullets share the first.
-  const number = token.ordered ? place.lists.length : 0
-  place.lists[number] ??= listDefinition(token, number)
-  const numbering = { reference: `list-${number}`, level: Math.min(place.depth, 8) }
+  const item = place.lists.add(token, place.depth)
   return token.items.flatMap(({ tokens, task, checked }) => {
     const [first] = tokens as MarkedToken[]
     const hasText = first?.type === 'text' || first?.type === 'paragraph'
     const box = task ? lines(checked ? '☑ ' : '☐ ', {}) : []
     return [
-      new Paragraph({
-        numbering,
-        spacing: { after: 60 },
-        children: [...box, ...runs(hasText ? first.tokens : [])],
-      }),
+      item([...box, ...runs(hasText ? first.tokens : [])]),
       ...blocks(tokens.slice(Number(hasText)), { ...place, depth: place.depth + 1 }),
     ]
   })
@@ -175,7 +156,7 @@ function blocks(tokens: Token[], place: Place): (Paragraph | Table)[] {
 
 /** A Word document with real headings, lists and tables. HTML stays text, and no picture is fetched. */
 export function buildDocx(markdown: string): Promise<Uint8Array> {
-  const place: Place = { lists: [listDefinition({ ordered: false, start: 1 }, 0)], depth: 0 }
+  const place: Place = { lists: new Lists(), depth: 0 }
   const children = blocks(new Lexer({ gfm: true, breaks: true }).lex(markdown), place)
   const heading = (size: number, outlineLevel: number) => ({
     run: { size, bold: true, color: look.accent },
@@ -185,13 +166,13 @@ export function buildDocx(markdown: string): Promise<Uint8Array> {
   const document = new Document({
     creator: 'Hutch',
     lastModifiedBy: 'Hutch',
-    numbering: { config: place.lists },
     styles: {
       default: {
         document: {
           run: { size: 21, font: { ascii: look.font, hAnsi: look.font, eastAsia: look.chineseFont } },
           paragraph: { spacing: { after: 140, line: 276 } },
         },
+        listParagraph: { paragraph: { spacing: { after: 60 } } },
         ...Object.fromEntries(
           [36, 28, 24, 22, 21, 21].map((size, level) => [`heading${level + 1}`, heading(size, level)]),
         ),
@@ -216,5 +197,5 @@ export function buildDocx(markdown: string): Promise<Uint8Array> {
       },
     ],
   })
-  return Packer.toBuffer(document)
+  return Packer.toBuffer(document, false, [place.lists.part()])
 }
