@@ -6,7 +6,7 @@ import store from '@hutch/plugin-store'
 import workspace from '@hutch/plugin-workspace'
 import { call, scriptedModel } from '@hutch/testing'
 import { tempFolder, testBot } from '@hutch/testing/vitest'
-import { expect, test } from 'vitest'
+import { expect, onTestFinished, test, vi } from 'vitest'
 import { chatBot } from '../../plugin-gateway/test/chat-bot.js'
 import audit from './index.js'
 
@@ -70,6 +70,19 @@ test('a mark survives moved lines, other line endings and a longer quote, and ke
   writeFileSync(join(project, 'db.js'), 'mended')
   expect((await run('audit.report')).findings).toMatchObject([{ id, gone: true }])
   expect(await run('audit.report', { report: first.id })).toEqual(first)
+})
+
+test('a report opens only the files that have changed since the last look', async () => {
+  const { bot, run, project } = await auditor([report()])
+  vi.setSystemTime(Date.now() + 60_000)
+  onTestFinished(() => vi.useRealTimers())
+  await run('audit')
+  await run('audit.report')
+  const open = vi.spyOn(bot.service('workspace'), 'open')
+  expect((await run('audit.report')).findings).toMatchObject([{ line: 2 }])
+  expect(open).not.toHaveBeenCalled()
+  writeFileSync(join(project, 'db.js'), code.replace(' 1', '\n1'))
+  expect((await run('audit.report')).findings).toMatchObject([{ line: 3 }])
 })
 
 test('findings belong to their audience, and go with their user', async () => {

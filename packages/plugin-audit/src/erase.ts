@@ -23,6 +23,7 @@ async function erase(desk: Desk, audience: Audience, chosen: (audit: Audit) => b
     changes.push(
       tables.delete('audits', audit.id),
       tables.delete('coverage', audit.id),
+      tables.delete('stamps', audit.id),
       ...(await tables.closing(audit.id)),
     )
   }

@@ -1,8 +1,6 @@
-import { join } from 'node:path'
-import { type Audience, type Caller, isHutchError, type Scope } from '@hutch/core'
+import { type Audience, type Caller, isHutchError } from '@hutch/core'
 import type { Desk } from './desk.js'
-import { locate, textOf } from './evidence.js'
-import { auditedFolder, unlessUnreadable } from './folders.js'
+import { auditedFolder } from './folders.js'
 import { refusal } from './notices.js'
 import { type Finding, type Status, severities, stands } from './records.js'
 import { tablesOf } from './tables.js'
@@ -37,26 +35,6 @@ export async function changeFinding(
     } catch (error) {
       if (!isHutchError(error, 'store_conflict')) throw error
     }
-  }
-}
-
-/** Follows each finding of a folder to its evidence's present line, or notes that the evidence is gone. */
-export async function relocate(desk: Desk, scope: Scope, folder: string) {
-  const { workspace } = desk
-  // A folder that is out of reach from here says nothing of its findings.
-  if (!(await workspace.list(scope, folder).catch(unlessUnreadable))) return
-  const findings = await findingsOf(desk, scope.audience, folder)
-  for (const file of new Set(findings.map((finding) => finding.file))) {
-    const text = (await textOf(workspace, scope, join(folder, file)).catch(unlessUnreadable)) ?? ''
-    const follow = ({ evidence, line, otherLines }: Finding) => {
-      const lines = [line, ...otherLines].flatMap((near) => locate(text, evidence, near)?.line ?? [])
-      const [first = line, ...others] = new Set(lines)
-      return { line: first, otherLines: others, gone: lines.length === 0 }
-    }
-    const moved = findings.filter(
-      (one) => one.file === file && JSON.stringify(one) !== JSON.stringify({ ...one, ...follow(one) }),
-    )
-    await Promise.all(moved.map(({ id }) => changeFinding(desk, scope.audience, id, follow)))
   }
 }
 

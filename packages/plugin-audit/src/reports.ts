@@ -2,8 +2,9 @@ import type { Caller, Locale } from '@hutch/core'
 import type { Desk } from './desk.js'
 import { auditedFolder, workingIn } from './folders.js'
 import { refusal } from './notices.js'
-import { findingsOf, relocate } from './pool.js'
+import { findingsOf } from './pool.js'
 import { type Report, type ReportSummary, stands } from './records.js'
+import { relocate } from './relocate.js'
 import { shortId, tablesOf } from './tables.js'
 
 /** A kept report by its id, or else a fresh one. */
@@ -22,7 +23,7 @@ async function build(desk: Desk, choice: ReportChoice, caller: Caller): Promise<
   const stored = audit && (await tables.get('coverage', audit.id))
   if (!audit || !stored) throw refusal(caller, 'noAudit', '')
   const { version, ...coverage } = stored.value
-  await relocate(desk, workingIn(caller, audit.folder), audit.folder)
+  await relocate(desk, workingIn(caller, audit.folder), audit)
   const findings = await findingsOf(desk, caller.audience, audit.folder)
   const summary: ReportSummary = {
     version,

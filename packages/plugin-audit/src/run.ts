@@ -4,10 +4,11 @@ import type { Desk, Run } from './desk.js'
 import { openFolder } from './folders.js'
 import { escapeMarkdown, oneLine } from './formats/plain-text.js'
 import { notices, refusal } from './notices.js'
-import { findingsOf, relocate } from './pool.js'
+import { findingsOf } from './pool.js'
 import { printAudit } from './print.js'
 import { Reading } from './reading.js'
 import type { Audit, AuditResult, Bookmark, Focus } from './records.js'
+import { relocate } from './relocate.js'
 import { type Job, measure, roundSession, runRounds, save, toolsOf } from './rounds.js'
 import { tablesOf } from './tables.js'
 
@@ -43,9 +44,11 @@ async function conduct(desk: Desk, job: Job): Promise<AuditResult> {
   const { audit, scope } = run
   let need: object | undefined
   try {
-    await relocate(desk, scope, audit.folder)
+    await relocate(desk, scope, audit)
     await runRounds(desk, job)
     signal.throwIfAborted()
+    // Files may have changed while it ran.
+    await relocate(desk, scope, audit)
     audit.status = 'done'
   } catch (error) {
     const isClosing = [error, signal.reason].some((cause) => isHutchError(cause, 'closed'))

@@ -7,6 +7,8 @@ interface Tables {
   audits: Audit
   bookmarks: Bookmark
   coverage: Coverage & { version: 1 }
+  /** For each file with findings, how it stood when their lines were last checked. */
+  stamps: { version: 1; files: [string, string][] }
   findings: Finding
   reports: ReportSummary
   contents: Report
