@@ -2,6 +2,7 @@ import { unwatchFile, watchFile } from 'node:fs'
 import { secretsFile } from '@hutch/config'
 import { isHutchError } from '@hutch/core'
 import type { Invocation } from '../invocation.js'
+import { keepHeapSmall } from './heap.js'
 import { badConfigExit } from './service-files.js'
 import { Supervisor } from './supervisor.js'
 
@@ -30,6 +31,7 @@ export async function run(_: unknown, { config }: Invocation): Promise<undefined
   // Polling also sees a file that is replaced, made later, or reached through a link.
   const files = [config.file, secretsFile(config.home)]
   for (const file of files) watchFile(file, { interval: watchMs }, () => supervisor.reload())
+  const freeHeap = keepHeapSmall()
   try {
     await supervisor.start()
     await Promise.race([ending, supervisor.lost])
@@ -37,6 +39,7 @@ export async function run(_: unknown, { config }: Invocation): Promise<undefined
     if (isHutchError(error) && mendedByHand.test(error.code)) process.exitCode = badConfigExit
     throw error
   } finally {
+    freeHeap()
     for (const file of files) unwatchFile(file)
     await supervisor.stop()
   }
