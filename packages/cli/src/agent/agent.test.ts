@@ -36,6 +36,24 @@ async function shell(hutch, line) {
   return { stdout, stderr }
 }
 
+test('a slash command given with -m is run, and is not sent to the model', async () => {
+  const { hutch, model } = await withModel(() => 'Yes.')
+  const say = (line, options) => hutch.json(['agent', '--continue', '-m', line], options)
+  const { session } = await hutch.json('agent -m Hello')
+  expect(await say('/model set openai other')).toMatchObject({ status: 'done', session })
+  expect((await say('/skill list')).text).toContain('code-review')
+  expect((await hutch.run('agent --continue -m /status')).stdout).toContain('openai other')
+  expect(await hutch.run('agent --continue -m /new')).toMatchObject({ code: 1 })
+  expect(model.requests).toHaveLength(1)
+
+  await say('/review the plan')
+  expect(lastText(model)).toContain('code-review')
+  await say('/review', { input: 'A diff' })
+  expect(lastText(model)).toMatch(/code-review.*A diff/s)
+  await hutch.json('agent', { input: '/undo' })
+  expect(lastText(model)).toContain('/undo')
+})
+
 test('the agent works on real files; only its answer is on stdout, and the session goes on', async () => {
   const edit = { name: 'write_file', args: { path: 'a.txt', content: '你好' } }
   const { hutch, model } = await withModel([{ text: 'Let me write.', calls: [edit] }, 'Written.', 'Yes.'])

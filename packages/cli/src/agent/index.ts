@@ -22,12 +22,13 @@ async function talk(bot: Bot, flags: AgentFlags, invocation: Invocation) {
   const { session, agent } = await chooseSession(bot, flags, invocation)
   const options = { session, agent, project, model: chooseModel(bot, flags.model), yes: flags.yes }
   if (interactive) return (await import('./interactive.js')).converse(bot, options, flags)
-  await answerOnce(
-    bot,
-    await readMessage(flags, { wait: flags.message === undefined && !session }),
-    options,
-    json,
-  )
+  const message = await readMessage(flags, { wait: flags.message === undefined && !session })
+  // What is piped in may be anybody's text, so it is never a command, nor a part of one.
+  const mayBeCommand = message.text === flags.message && /^\s*[/／]/.test(message.text)
+  const text = mayBeCommand
+    ? await (await import('./command-once.js')).commandOnce(bot, message.text, options, json)
+    : message.text
+  if (text !== undefined) await answerOnce(bot, { ...message, text }, options, json)
 }
 
 /** `hutch agent`. */
