@@ -5,6 +5,8 @@ import type { ChatFile } from '@hutch/transport/channel'
 export interface Shown {
   /** All of its text. It may have more around it, such as a title. */
   text: string
+  /** Its title, if that is not in `text`. */
+  title?: string
   /** The labels of its buttons. */
   buttons?: string[]
   file?: ChatFile

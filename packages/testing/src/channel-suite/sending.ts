@@ -35,6 +35,12 @@ export function sendingTests(start: StartChannel) {
     expect(await texts()).toEqual([expect.stringContaining('Hello 你好 🐇')])
   })
 
+  test('a title is shown, since an approval names its tool there', async ({ signal }) => {
+    const { channel, service, message } = await begin()
+    await channel.send(message('May I?', { title: 'Run deploy' }), signal)
+    expect(JSON.stringify(await service.shown('group'))).toContain('Run deploy')
+  })
+
   test('a message to a user arrives in private', async ({ signal, skip }) => {
     const { channel, service, message, texts } = await begin()
     if (!service.user) return skip('it has no users')

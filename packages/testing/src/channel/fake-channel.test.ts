@@ -9,7 +9,12 @@ channelSuite('the fake channel', async () => {
     shown: (where) =>
       fake.posted
         .filter(({ chat }) => chat === (where === 'group' ? 'team' : 'dm-ann'))
-        .map(({ text, file, buttons }) => ({ text, file, buttons: buttons?.map(({ label }) => label) })),
+        .map(({ title, text, file, buttons }) => ({
+          title,
+          text,
+          file,
+          buttons: buttons?.map(({ label }) => label),
+        })),
     failNext() {
       fake.intercept = () => {
         fake.intercept = undefined

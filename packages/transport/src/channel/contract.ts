@@ -47,7 +47,7 @@ export interface Button {
 export interface Outbound extends Envelope {
   /** Markdown within the channel's limits. Only a live message's may be empty. */
   text: string
-  /** Plain text. A channel that has no titles puts it first. */
+  /** Plain text, which must be shown: an approval names its tool here. A channel that has no titles puts it first. */
   title?: string
   /** Only where `limits.buttons` is set. The text always says how to answer without them. */
   buttons?: Button[]
@@ -81,13 +81,13 @@ export interface ChannelLimits {
 /** The settings that every account has. */
 export interface AccountSettings {
   /** Ids of senders. */
-  owners?: readonly string[]
+  owners?: readonly string[] | undefined
   /** Ids of senders who are members, or `*` for everyone. */
-  allowFrom?: readonly string[]
+  allowFrom?: readonly string[] | undefined
   /** In a group, answer only when mentioned. True by default. */
-  requireMention?: boolean
+  requireMention?: boolean | undefined
   /** The language of notices, unless the agent sets one. */
-  locale?: Locale
+  locale?: Locale | undefined
 }
 
 /** How a connection stands. `failed` means that it has stopped trying, and `detail` gives the cause and the fix. */

@@ -61,8 +61,9 @@ export default definePlugin({
           return receiving
         }
       },
-      async send({ to, text }, signal) {
-        const sent = await post({ url, token }, 'send', { chat: to.chat ?? to.user, text }, signal)
+      // Show the title too: a request for approval names its tool there.
+      async send({ to, title, text }, signal) {
+        const sent = await post({ url, token }, 'send', { chat: to.chat ?? to.user, title, text }, signal)
         return sent.id
       },
     })
