@@ -108,7 +108,10 @@ export async function dispatch(args: string[]): Promise<void> {
 
   await withBot(await openBot(invocation), async (bot) => {
     const actions = bot.list('action')
-    const match = findCommand<Command>([...subcommands, ...actions], words)
+    const off = Object.keys(invocation.config.catalogue).filter(
+      (name) => !bot.plugins.some((on) => on.name === name),
+    )
+    const match = findCommand<Command>([...subcommands, ...actions], words, off)
     if (!match.command) return (await help()).showGroup(match.group, words)
     const action = actions.find((candidate) => candidate === match.command)
     if (action) return runAction(bot, action, match.words, invocation)

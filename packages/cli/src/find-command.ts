@@ -12,7 +12,9 @@ const otherNames: [RegExp, string][] = [
   [/^plugin uninstall /, 'plugin remove'],
 ]
 
-function hintFor(words: Word[], usual = ''): string {
+function hintFor(words: Word[], off: string[], usual = ''): string {
+  const plugin = off.find((name) => name === words[0]?.text)
+  if (plugin) return `The plugin "${plugin}" is off. Switch it on: hutch plugin add ${plugin}`
   const line = words.map(({ text }) => `${text} `).join('')
   const meant = otherNames.find(([pattern]) => pattern.test(line))?.[1]
   if (meant) return `Did you mean "hutch ${meant}"?`
@@ -20,12 +22,19 @@ function hintFor(words: Word[], usual = ''): string {
   return isMessage ? `${usual} To send a message: hutch agent -m "…"` : usual
 }
 
-/** The command or the group that the words name. A newcomer's likely guesses are answered with what they meant. */
-export function findCommand<Found extends Command>(commands: readonly Found[], words: Word[]) {
+/**
+ * The command or the group that the words name. A newcomer's likely guesses are answered with what they meant, and
+ * so is the name of a plugin that is `off`.
+ */
+export function findCommand<Found extends Command>(
+  commands: readonly Found[],
+  words: Word[],
+  off: string[] = [],
+) {
   try {
     return matchCommand(commands, words, { surface: 'cli' })
   } catch (error) {
     if (!isHutchError(error, 'command_unknown')) throw error
-    throw new HutchError('command_unknown', error.message, { hint: hintFor(words, error.hint) })
+    throw new HutchError('command_unknown', error.message, { hint: hintFor(words, off, error.hint) })
   }
 }

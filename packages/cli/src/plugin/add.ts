@@ -1,15 +1,24 @@
 import { existsSync, mkdirSync } from 'node:fs'
 import { dirname, relative, resolve } from 'node:path'
-import { editConfig, findPlugin, isPath, type Settings, shortName, slipFor } from '@hutch/config'
+import {
+  configService,
+  editConfig,
+  findPlugin,
+  isPath,
+  type Settings,
+  shortName,
+  slipFor,
+} from '@hutch/config'
 import { parseJsonc, readText, valueAt } from '@hutch/config/files'
 import { HutchError, isHutchError } from '@hutch/core'
 import { warnOf } from '../care/config.js'
 import type { Invocation } from '../invocation.js'
 import { report } from '../output.js'
+import { namedPlugins } from './list.js'
 import { installedPackages, npmInHome } from './npm.js'
 
 /** A path as the config holds it: from its own folder if it is inside, so that the two can be moved together. */
-export function configPath(typed: string, { config, project }: Invocation): string {
+function configPath(typed: string, { config, project }: Invocation): string {
   const path = resolve(project, typed)
   const inside = relative(dirname(config.file), path)
   return inside.startsWith('..') ? path : `./${inside}`
@@ -18,6 +27,24 @@ export function configPath(typed: string, { config, project }: Invocation): stri
 /** The keys under `plugins` in the file itself. */
 export function writtenPlugins({ config }: Invocation): Record<string, unknown> {
   return { ...(valueAt(parseJsonc(readText(config.file) ?? '', config.file), ['plugins']) as object) }
+}
+
+/** Whether a name in the config stands for `plugin`. */
+export function isNameOf(plugin: string, invocation: Invocation) {
+  const { config } = invocation
+  const path = findPlugin(plugin, config)?.path
+  return (name: string) =>
+    shortName(name) === shortName(plugin) ||
+    name === configPath(plugin, invocation) ||
+    (path && findPlugin(name, config)?.path === path)
+}
+
+/** The entry under `providers` or `channels` that uses `plugin`, if one does. */
+export function entryUsing(plugin: string, invocation: Invocation): string | undefined {
+  const isSame = isNameOf(plugin, invocation)
+  return namedPlugins(configService(invocation.config).read()).find(
+    ([name, source]) => isSame(name) && !source.startsWith('plugins.'),
+  )?.[1]
 }
 
 async function install(spec: string, home: string): Promise<string> {
@@ -71,6 +98,7 @@ export async function run(
       hint: `Run \`hutch onboard\`, or add it under "${kind}s" in ${config.file}.`,
     })
   }
+  if (!kind && !settings && entryUsing(name, invocation)) return { name, state: 'on' }
   const written = writtenPlugins(invocation)
   const key = Object.keys(written).find((other) => shortName(other) === shortName(name)) ?? name
   const kept = typeof written[key] === 'object' ? written[key] : undefined
@@ -80,7 +108,11 @@ export async function run(
     warnOf(await editConfig([{ path: ['plugins', key], value }], config))
   } catch (error) {
     if (!isHutchError(error, 'config_invalid') || error.hint) throw error
-    const hint = `Give its settings: hutch plugin add ${name} --settings '{…}'. A channel goes under "channels" in ${config.file}.`
+    const hint = [
+      `Give its settings: hutch plugin add ${name} --settings '{…}'`,
+      `For a provider:    hutch config set providers.NAME '{"style":"${name}", …}'`,
+      `For a channel:     hutch config set 'channels["${name}"].account' '{"default":{…}}'`,
+    ].join('\n')
     throw new HutchError(error.code, error.message, { hint })
   }
   return { name, state: 'on' }

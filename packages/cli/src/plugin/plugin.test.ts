@@ -3,6 +3,7 @@ import { existsSync } from 'node:fs'
 import { join } from 'node:path'
 import { call } from '@hutch/testing'
 import { testHutch } from '@hutch/testing/binary'
+import { tempFolder } from '@hutch/testing/vitest'
 import { expect, test } from 'vitest'
 import { withModel } from '../installation.fixture.js'
 
@@ -13,6 +14,7 @@ test('a starter plugin is switched off and on', async () => {
   const hutch = testHutch({ env: { npm_config_offline: 'true' } })
   await hutch.json('plugin remove sandbox')
   expect(await stateOf(hutch, 'sandbox')).toBe('off')
+  expect((await hutch.run('sandbox list')).stderr).toContain('hutch plugin add sandbox')
   await hutch.json('plugin add sandbox')
   expect(await stateOf(hutch, 'sandbox')).toBe('on')
   for (const slip of ['plugin remove sandbx', 'plugin add sandbx'])
@@ -44,6 +46,32 @@ test('a package is installed without running its scripts, borrows core, and is u
   await hutch.json('plugin remove pets')
   expect(await stateOf(hutch, 'hutch-plugin-pets')).toBeUndefined()
   expect(existsSync(join(hutch.home, 'node_modules/hutch-plugin-pets'))).toBe(false)
+})
+
+test('a provider that is in use is upgraded by adding it again', async () => {
+  const hutch = testHutch({ env: { npm_config_offline: 'true' } })
+  const add = (version) => {
+    const folder = tempFolder({
+      'package/package.json': JSON.stringify({ name: 'hutch-plugin-acme', version, exports: './index.mjs' }),
+      'package/index.mjs': `export default { name: 'acme', config: { type: 'object', required: ['apiKey'] },
+        setup: (ctx, { name }) => ctx.provider({ name, defaultModel: '${version}' }) }`,
+    })
+    execFileSync('tar', ['czf', 'acme.tgz', 'package'], { cwd: folder })
+    return hutch.run(['plugin', 'add', join(folder, 'acme.tgz')])
+  }
+  expect((await add('1.0.0')).stderr).toContain('hutch config set providers.NAME')
+  await hutch.json('config set providers.acme {"style":"acme","apiKey":"key"}')
+  expect(await add('2.0.0')).toMatchObject({ code: 0 })
+  expect(await hutch.json('model list')).toEqual([{ provider: 'acme', model: '2.0.0' }])
+})
+
+test('removing a plugin whose key an agent has says how to go on', async () => {
+  const hutch = testHutch({
+    config: { agents: [{ name: 'main', board: 7 }], plugins: { './jira.mjs': {} } },
+    home: { 'jira.mjs': `export default { name: 'jira', agentKeys: { board: {} }, setup() {} }` },
+  })
+  const { stderr } = await hutch.run('plugin remove ./jira.mjs')
+  expect(stderr).toMatch(/agents\.main\.board.*\n.*hutch config unset/)
 })
 
 test('create refuses a bad name, and a folder that is in use', async () => {

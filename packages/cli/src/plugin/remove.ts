@@ -1,10 +1,9 @@
 import { join } from 'node:path'
-import { configService, editConfig, findPlugin, shortName } from '@hutch/config'
-import { HutchError, suggest } from '@hutch/core'
+import { editConfig, findPlugin, shortName } from '@hutch/config'
+import { HutchError, isHutchError, suggest } from '@hutch/core'
 import { warnOf } from '../care/config.js'
 import type { Invocation } from '../invocation.js'
-import { configPath, writtenPlugins } from './add.js'
-import { namedPlugins } from './list.js'
+import { entryUsing, isNameOf, writtenPlugins } from './add.js'
 import { installedPackages, npmInHome } from './npm.js'
 
 /** `hutch plugin remove`. It deletes no file of the user's own. */
@@ -12,19 +11,12 @@ export async function run({ plugin }: { plugin: string }, invocation: Invocation
   const { config } = invocation
   const name = shortName(plugin)
   const path = findPlugin(plugin, config)?.path
-  const same = (other: string) =>
-    shortName(other) === name ||
-    other === configPath(plugin, invocation) ||
-    (path && findPlugin(other, config)?.path === path)
   const written = Object.keys(writtenPlugins(invocation))
-  const key = written.find(same)
+  const key = written.find(isNameOf(plugin, invocation))
   const installed = Object.keys(installedPackages(config.home))
   const uninstalled = installed.find((other) => join(config.home, 'node_modules', other) === path)
 
-  const [, user] =
-    namedPlugins(configService(config).read()).find(
-      ([other, source]) => same(other) && !source.startsWith('plugins.'),
-    ) ?? []
+  const user = entryUsing(plugin, invocation)
   if (user) {
     throw new HutchError('input_invalid', `${user} uses "${plugin}".`, {
       hint: `Remove that first: hutch config unset ${user}`,
@@ -37,7 +29,13 @@ export async function run({ plugin }: { plugin: string }, invocation: Invocation
   }
   const overridden = Boolean(bundled && uninstalled)
   const value = bundled?.kind === 'starter' ? false : undefined
-  if (!overridden) warnOf(await editConfig([{ path: ['plugins', key ?? name], value }], config))
+  try {
+    if (!overridden) warnOf(await editConfig([{ path: ['plugins', key ?? name], value }], config))
+  } catch (error) {
+    if (!isHutchError(error, 'config_invalid') || error.hint) throw error
+    const hint = `That setting needs "${plugin}". Remove it first, with: hutch config unset PATH`
+    throw new HutchError(error.code, error.message, { hint })
+  }
   if (uninstalled) await npmInHome('uninstall', uninstalled, config.home)
   return { name: key ?? name, state: overridden ? 'bundled again' : uninstalled ? 'uninstalled' : 'off' }
 }
