@@ -173,6 +173,7 @@ const hutchIn = (/** @type {string} */ project) => join(project, 'node_modules/.
 const tarballFolder = folderWith()
 const tarballs = () => readdirSync(tarballFolder).map((name) => join(tarballFolder, name))
 const library = newProject()
+const strictly = '--noEmit --checkJs --strict --module nodenext --target es2023 --types node'.split(' ')
 
 /** In order: later checks use the tarballs. @type {Record<string, () => Promise<void>>} */
 const checks = {
@@ -250,9 +251,17 @@ const checks = {
     await servesConsole(library, ['node', '--input-type=module', '--eval', bot])
   },
 
+  async "a plugin author's types compile, with one plugin's types in view at a time"() {
+    const inline = `import { createBot } from '@hutch/core'
+      await createBot({ plugins: [{ name: 'plain', setup: (ctx) => ctx.prompt('Be brief.') }] })`
+    for (const name of ['access', 'gateway', 'sandbox', 'server', 'skills', 'workspace']) {
+      writeFileSync(join(library, 'types.ts'), `import type {} from '@hutch/plugin-${name}'\n${inline}`)
+      await exec(library, [tool('tsc'), ...strictly, 'types.ts'])
+    }
+  },
+
   async 'the library example type-checks and runs against the tarballs'() {
     copyFileSync(join(root, 'examples/custom-bot/bot.mjs'), join(library, 'bot.mjs'))
-    const strictly = '--noEmit --checkJs --strict --module nodenext --target es2023 --types node'.split(' ')
     await exec(library, [tool('tsc'), ...strictly, 'bot.mjs'])
     const script = [call('days_between', { from: '2030-01-01', to: '2030-02-12' }), 'Six weeks.']
     const requests = await withModel(script, async (env) => {

@@ -13,7 +13,7 @@ import type { Tool } from './tool.js'
 export type Need = keyof Services | `${keyof Services}?`
 
 /** The services that `Needs` declares, and no others. */
-export type Needed<Needs extends Need> = Readonly<
+export type Needed<Needs extends string> = Readonly<
   Pick<Services, Needs & keyof Services> & Partial<Pick<Services, Optional<Needs>>>
 >
 
@@ -54,8 +54,8 @@ export type Undo = () => void
 /** Lets go of a resource. */
 export type Close = () => unknown
 
-/** What a plugin is given. */
-export interface Context<Needs extends Need = never, Provides extends keyof Services = never> {
+/** What a plugin is given. Its published types may name services whose own types are not installed. */
+export interface Context<Needs extends string = never, Provides extends keyof Services = never> {
   /** The bot. Keep it for later: while `setup` runs, other plugins have not loaded yet. */
   readonly bot: Bot
   /** The home folder. It may not exist yet. */
@@ -106,8 +106,7 @@ export interface Plugin<
 }
 
 /** A plugin with its settings. */
-export interface PluginInstance extends Omit<Plugin, 'setup'> {
-  setup(ctx: never, config: never): unknown
+export interface PluginInstance extends Plugin {
   settings?: unknown
   /** Where the settings were written, such as `providers.openai`, for error messages. */
   source?: string
@@ -116,4 +115,4 @@ export interface PluginInstance extends Omit<Plugin, 'setup'> {
 }
 
 /** What `createBot` takes as a plugin: a plain object, a factory (called or not), or a list of these. */
-export type PluginLike = Plugin | PluginInstance | (() => PluginInstance) | readonly PluginLike[]
+export type PluginLike = PluginInstance | (() => PluginInstance) | readonly PluginLike[]

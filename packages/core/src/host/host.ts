@@ -79,7 +79,7 @@ export class Host {
     const loaded = { plugin, closers: new Set<Close>(), ready: [], unloading: new AbortController() }
     this.loaded.push(loaded)
     try {
-      await plugin.setup(createContext(this, bot, loaded) as never, settings as never)
+      await plugin.setup(createContext(this, bot, loaded), settings)
       const owed = plugin.provides?.find((service) => !this.#provided.has(service))
       if (owed) {
         throw new HutchError('service_missing', `It did not provide "${owed}".`, {
