@@ -1,6 +1,6 @@
 import type { Change } from '@hutch/core'
 import type { Desk } from './desk.js'
-import { contactOf, knownPerson } from './directory.js'
+import { contactOf, type Person } from './directory.js'
 import { fileKey, type Mail } from './outbox.js'
 import type { Talk } from './serving/talk.js'
 import type { Item } from './serving/ticket.js'
@@ -25,21 +25,26 @@ export async function eraseWaiting({ store }: Desk, isErased: (item: Item) => bo
 /** Drops all that the gateway keeps of a person, but for messages of theirs that it has yet to begin on. */
 export async function eraseUser(desk: Desk, user: string) {
   await eraseWaiting(desk, (item) => item.user === user)
+  // Only the terminal's user needs looking up, so this also works when the channel is no longer set up.
   const contact = await contactOf(desk, user)
-  if (!contact) return
-  const { channel, id } = contact
+  const whole = contact ? `${contact.channel.name}:${contact.id}` : user
   const { records } = desk.store
-  const chat = (await knownPerson(desk, channel, id))?.chat ?? id
+  const person = (await records.get<Person>(tables.people, whole))?.value
+  const addresses = person ? [whole, whole.slice(0, -person.user.length) + person.chat] : [whole]
   const removing = (table: string, keys: string[]) =>
     keys.map((key): Change => ({ op: 'delete', table, key }))
 
   const talk = (await records.list<Talk>(tables.talk)).filter(
-    ({ group, value }) => group.startsWith(`${channel.name}:`) && value.message.sender.id === id,
+    ({
+      group,
+      value: {
+        message: { sender },
+      },
+    }) => whole.endsWith(`:${sender.id}`) && group.startsWith(whole.slice(0, -sender.id.length)),
   )
   const setAside = (await records.list<Item>(tables.setAside)).filter(({ value }) => value.user === user)
-  const mail = (await records.list<Mail>(tables.outbox)).filter(
-    ({ value: { channel: name, to } }) =>
-      name === channel.name && ('user' in to ? to.user === id : to.chat === chat),
+  const mail = (await records.list<Mail>(tables.outbox)).filter(({ value: { channel, to } }) =>
+    addresses.includes(`${channel}:${'user' in to ? to.user : to.chat}`),
   )
   await desk.store.commit([
     ...removing(
@@ -58,7 +63,7 @@ export async function eraseUser(desk: Desk, user: string) {
       tables.files,
       mail.flatMap(({ value }) => (value.files ?? []).map((_, index) => fileKey(value, index))),
     ),
-    ...removing(tables.people, [`${channel.name}:${id}`, `${channel.name}:${chat}`]),
+    ...removing(tables.people, addresses),
     { op: 'notify', topic: topics.erased },
   ])
 }
