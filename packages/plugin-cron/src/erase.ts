@@ -22,7 +22,7 @@ export async function eraseSession({ bot, store }: Desk, session: string) {
 
 /** Drops a user's jobs, with their runs and their sessions. */
 export async function eraseUser(desk: Desk, user: string) {
-  const { bot, store } = desk
+  const { store } = desk
   const document = jobsDocument(desk)
   if ((await document.read()).jobs.some(({ creator }) => creator === user)) {
     await document.update((all) => {
@@ -31,10 +31,16 @@ export async function eraseUser(desk: Desk, user: string) {
   }
   for (const table of Object.values(tables))
     await store.commit(deleting(table, await store.records.list(table, { keyPrefix: prefixOf(user) })))
-  const start = sessionStart(user)
+  await eraseSessions(desk, user)
+}
+
+/** Stops and erases the sessions of a creator's jobs, or of the one with this name. */
+export async function eraseSessions({ bot }: Desk, creator: string, name?: string) {
+  const start = sessionStart(creator)
   for (const { id } of await bot.sessions.list()) {
     // One user's id may be the start of another's, but no job's name has a colon.
-    if (!id.startsWith(start) || !/^[^:/]+(\/|$)/.test(id.slice(start.length))) continue
+    const job = id.startsWith(start) && /^([^:/]+)(\/|$)/.exec(id.slice(start.length))?.[1]
+    if (!job || job.toLowerCase() !== (name ?? job).toLowerCase()) continue
     await bot.stop(id)
     await bot.sessions.erase(id, bot.scope())
   }

@@ -2,6 +2,7 @@ import { type Scope, storeConflict } from '@hutch/core'
 import { describe, timeIn } from './describe.js'
 import type { Desk } from './desk.js'
 import { draft, typedSchedule } from './draft.js'
+import { eraseSessions } from './erase.js'
 import { heartbeats } from './heartbeat.js'
 import { type Run, viewRun } from './history.js'
 import type { Changes, Named } from './inputs.js'
@@ -98,6 +99,7 @@ export async function remove(desk: Desk, named: Named, caller: Scope): Promise<{
   // Without its state, a run that is under way can store nothing more.
   await desk.store.commit(deleting(tables.states, [{ key }]))
   await desk.store.commit(deleting(tables.runs, await desk.store.records.list(tables.runs, { group: key })))
+  await eraseSessions(desk, job.creator, job.name)
   return { name: job.name }
 }
 

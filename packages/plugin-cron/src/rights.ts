@@ -59,21 +59,17 @@ export function checkAudience(desk: Desk, job: Job, role: Role | undefined, dest
   throw refusal(localeOf(desk, job), 'notOwnAudience')
 }
 
-/** Whether a job's creator is known to have left the group that it reports to. */
-async function hasLeft({ bot }: Desk, { creator }: Job, { group, channel, to }: Destination) {
-  if (!group || !creator.startsWith(`${channel}:`)) return false
+/** Whether a job's creator is in the group that it reports to, if its channel can tell. */
+async function isInGroup({ bot }: Desk, { creator }: Job, { group, channel, to }: Destination) {
+  if (!group || !creator.startsWith(`${channel}:`)) return undefined
   const account = bot.list('channel').find(({ name }) => name === channel)
-  const user = creator.slice(channel.length + 1)
-  return (await account?.hasMember?.(idOf(to), user, bot.scope().signal)) === false
+  return account?.hasMember?.(idOf(to), creator.slice(channel.length + 1), bot.scope().signal)
 }
 
-/** A job's creator reads its results too, so one for another person is heard by a group of those two. */
-function audienceOf(job: Job, destination?: Destination): Audience {
-  if (!destination) return `person:${job.creator}`
-  const { audience, group } = destination
-  return group || job.creator === self || isOwnChat(job, destination)
-    ? audience
-    : `group:cron:${job.creator}:${audience}`
+/** A job's creator reads its results too, so one for a chat that they are not in has an audience of both. */
+function audienceOf({ creator }: Job, destination: Destination | undefined, isThere: boolean): Audience {
+  if (!destination) return `person:${creator}`
+  return isThere || creator === self ? destination.audience : `group:cron:${creator}:${destination.audience}`
 }
 
 /** What a job may do now. It rejects if the job may not run at all. */
@@ -86,14 +82,10 @@ export async function presentRights(desk: Desk, job: Job) {
   const granter = grant && (await creatorRole(desk, { ...job, creator: grant.by, origin: undefined }))
   const backed = role === 'owner' || granter === 'owner'
   checkAudience(desk, job, role, destination)
-  if (destination && !backed && !isOwnChat(job, destination)) throw refusal(locale, 'notOwnChat')
-  if (
-    destination &&
-    role !== 'owner' &&
-    isOwnChat(job, destination) &&
-    (await hasLeft(desk, job, destination))
-  )
-    throw refusal(locale, 'leftGroup', job.creator)
+  const isOwn = destination !== undefined && isOwnChat(job, destination)
+  if (destination && !backed && !isOwn) throw refusal(locale, 'notOwnChat')
+  const isThere = (destination && (await isInGroup(desk, job, destination))) ?? isOwn
+  if (role !== 'owner' && isOwn && !isThere) throw refusal(locale, 'leftGroup', job.creator)
 
   const refused = new Map<string, string>()
   const approve: Approve = ({ name, approver, once }) => {
@@ -107,7 +99,7 @@ export async function presentRights(desk: Desk, job: Job) {
     refused.set(name, reason)
     return { approved: false, reason }
   }
-  return { role, audience: audienceOf(job, destination), destination, approve, refused }
+  return { role, audience: audienceOf(job, destination, isThere), destination, approve, refused }
 }
 
 /** Whether an error speaks only of the job. Any other may tell of the owner's set-up. */

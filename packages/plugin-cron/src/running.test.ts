@@ -199,9 +199,11 @@ test('a job that is deleted while it runs delivers nothing', async () => {
   await call('add', report)
   await clock.advance(hour)
   await until(() => expect(held).toHaveLength(1))
-  await call('delete', { name: 'report' })
+  const deleted = call('delete', { name: 'report' })
+  await until(async () => expect(await call('list')).toEqual([]))
   held[0]('Too late.')
-  await until(async () => expect((await bot.sessions.read('cron:report')).open).toBeUndefined())
+  await deleted
+  expect(await bot.sessions.read('cron:report')).toBeUndefined()
   await clock.advance(minute)
   expect(chat.posted).toEqual([])
 })

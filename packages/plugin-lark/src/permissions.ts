@@ -62,7 +62,12 @@ export const permissions: Permission[] = [
     within: ['im:resource:upload'],
   },
   { scope: 'contact:user.basic_profile:readonly', purpose: "know speakers' names", zh: '获取发言人的姓名' },
-  { scope: 'im:chat.members:read', purpose: "know guests' names", zh: '获取外部成员的姓名', within: chats },
+  {
+    scope: 'im:chat.members:read',
+    purpose: "know guests' names, and whether a job's creator is in its group",
+    zh: '获取外部成员的姓名，并确认任务创建者是否在群中',
+    within: chats,
+  },
   {
     scope: 'im:chat:read',
     purpose: 'tell a private chat from a group, for jobs',
