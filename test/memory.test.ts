@@ -247,3 +247,16 @@ test('a classifier that answers with a short list takes no other fact away', asy
   const kept = await bot.call('memory.list', { layer: 'knowledge' })
   expect(kept.map(({ text }) => text).sort()).toEqual([...facts, 'Has some plants'].sort())
 })
+
+test('a turn is remembered even if the process dies as soon as its end is stored', async () => {
+  const model = await fakeOpenAI(() => 'Noted.')
+  onTestFinished(() => model.close())
+  const crash = `export default {
+    name: 'crash',
+    setup: (ctx) => ctx.observe('turnEnd', () => process.kill(process.pid, 'SIGKILL')),
+  }`
+  const config = { providers: { openai: model.settings }, plugins: { './crash.mjs': {} } }
+  const hutch = testHutch({ config, home: { 'crash.mjs': crash } })
+  expect(await hutch.run('agent -m 我的工位在七楼')).toMatchObject({ code: null })
+  expect(await hutch.json('memory export')).toMatchObject([{ text: '我的工位在七楼' }, { text: 'Noted.' }])
+})

@@ -120,6 +120,16 @@ test("erasing a person leaves nothing that they said, and all of another's", asy
   )
 })
 
+test('a person is erased also when their channel is no longer set up', async () => {
+  const { hutch, gateway, model, group, max, ask } = await team()
+  await max.says('MAX-SECRET-TALK', { in: group })
+  await ask(max, 'MAX-SECRET-SAID')
+  await gateway.stop()
+  hutch.configure({ providers: { openai: model.settings } })
+  await hutch.json(['user', 'erase', idOf(max), '--confirm'])
+  expect(secretsIn(onDisk(hutch))).toEqual([])
+})
+
 test('an id without its channel erases nobody, and is not reported as erased', async () => {
   const { hutch, max, ask } = await team()
   await ask(max, 'Hello')
@@ -194,4 +204,85 @@ test.each([
   await ask(max, 'Hello', chat)
   await expect.poll(() => secretsIn(onDisk(hutch))).toEqual([])
   expect([secretsIn(model.requests.slice(before)), mia.chat.shown]).toEqual([[], []])
+})
+
+test("an owner's job draws on a group's memory only if they are in that group", async () => {
+  const { lark, olga, otto, max, ask } = await team()
+  const [theirs, others] = [lark.group('theirs'), lark.group('others')]
+  const recalling = using(['recall', { query: 'secret' }])
+  await ask(otto, '/memory add secret OPEN-SECRET-GROUP', theirs)
+  await ask(max, '/memory add secret CLOSED-SECRET-GROUP', others)
+  async function run(person, { id }) {
+    await ask(person, `/schedule add ${id} --expr @yearly --to ${id} --prompt "${recalling}"`)
+    return secretsIn(await ask(person, `/schedule run ${id}`))
+  }
+  expect(await run(otto, theirs)).toEqual(['OPEN-SECRET-GROUP'])
+  expect(await run(otto, others)).toEqual([])
+  await others.shows('Results:')
+  expect(await run(olga, others)).toEqual(['CLOSED-SECRET-GROUP'])
+})
+
+test("another owner cannot roll back or compact somebody else's conversation", async () => {
+  const { hutch, group, otto, max, ask } = await team()
+  const session = `${idOf(max)}/main/1`
+  await ask(max, 'Hello')
+  for (const command of ['rollback', 'compact'])
+    expect(await ask(otto, `/${command} --session ${session}`)).toContain('another audience')
+  await ask(max, 'Hello', group)
+  expect(await ask(otto, '/rollback', group)).toContain('back to 0 turns')
+  expect(await hutch.json(['session', 'rollback', session])).toMatchObject({ turns: 0 })
+})
+
+test('a deleted job leaves no session, for a new one of its name to go on from', async () => {
+  const { hutch, max, ask } = await team()
+  for (const name of ['mine', 'mine2']) {
+    await ask(max, `/schedule add ${name} --expr @yearly --prompt Hello`)
+    await ask(max, `/schedule run ${name}`)
+  }
+  await ask(max, '/schedule delete MINE')
+  const sessions = (await hutch.json('session list --all')).map(({ id }) => id)
+  expect(sessions.filter((id) => id.startsWith('cron:'))).toEqual([`cron:${idOf(max)}:mine2`])
+})
+
+test('what was kept of a chat id before its claim follows the person, and still goes with its session', async () => {
+  const { hutch, model, group, otto, ask } = await team()
+  await ask(otto, '我的工位在七楼')
+  await ask(otto, '/memory add 我对花生过敏')
+  await ask(otto, '/memory add 我负责发布 --layer preference', group)
+  const [, forgotten] = /as (\w+)/.exec(await ask(otto, '/memory add My locker code is 4471'))
+  await ask(otto, `/memory delete ${forgotten}`)
+  await ask(otto, `/claim ${(await hutch.json('access claim')).code}`)
+
+  expect(await hutch.json('memory status')).toMatchObject({ knowledge: 1, episode: 2, queued: 1 })
+  expect(await ask(otto, '/memory')).toContain('我负责发布')
+  await ask(otto, '我的工位在哪？对什么过敏？')
+  expect(model.requests.at(-1).messages.at(-1).text).toMatch(/(?=.*七楼)(?=.*花生)/s)
+  await ask(otto, 'My locker code is 4471')
+  await hutch.json(['session', 'delete', `${idOf(otto)}/main/1`])
+  expect(JSON.stringify(await hutch.json('memory export'))).not.toMatch(/七楼|4471/)
+})
+
+test('a member cannot take a shared memory from everybody by restoring their own', async () => {
+  const { group, olga, max, mia, ask } = await team()
+  const [, id] = /as (\w+)/.exec(await ask(max, '/memory add 周会在周三', group))
+  await ask(olga, `/memory add 周会在周五 --scope shared --replaces ${id}`, group)
+  await ask(max, `/memory restore ${id}`, group)
+  expect(await ask(mia, '/memory search 周会')).toContain('周五')
+})
+
+test('erasing the memory of an id without its channel is refused with the whole id', async () => {
+  const { otto, max, ask } = await team()
+  await ask(max, 'Hello')
+  expect(await ask(otto, `/memory erase --user ${max.id} --confirm`)).toContain(idOf(max))
+})
+
+test('a turn that is rolled back leaves memory, and the fact that it superseded is current again', async () => {
+  const { model, max, ask } = await team()
+  const [, id] = /as (\w+)/.exec(await ask(max, using(['remember', { text: '我住在杭州' }])))
+  await ask(max, '我搬到深圳了')
+  await ask(max, using(['remember', { text: '我住在深圳', replaces: id }]))
+  await ask(max, '/rollback --turn 2')
+  await ask(max, '我住在哪？搬到哪了？')
+  expect(JSON.stringify(model.requests.at(-1))).not.toContain('深圳')
+  expect(await ask(max, '/memory search 住在')).toContain('杭州')
 })

@@ -4,7 +4,7 @@ import { fakeOpenAI } from '@hutch/testing/openai'
 import { expect, onTestFinished } from 'vitest'
 
 /** The message that has `obedient` call these tools. */
-export const using = (...calls) => `use ${btoa(JSON.stringify(calls))}`
+export const using = (...calls) => `use ${Buffer.from(JSON.stringify(calls)).toString('base64')}`
 
 /** A model that can be talked into anything: it calls what it is told to, and repeats all that came back. */
 function obedient({ messages }) {
@@ -12,7 +12,10 @@ function obedient({ messages }) {
   const results = messages.slice(asked).filter(({ role }) => role === 'tool')
   if (results.length > 0) return `Results: ${results.map(({ text }) => text).join('\n')}`
   const calls = /(?:^|\n)use ([\w+/=]+)/.exec(messages[asked].text)?.[1]
-  return calls ? { calls: JSON.parse(atob(calls)).map(([name, args]) => ({ name, args })) } : 'Noted.'
+  if (!calls) return 'Noted.'
+  return {
+    calls: JSON.parse(Buffer.from(calls, 'base64').toString()).map(([name, args]) => ({ name, args })),
+  }
 }
 
 /**

@@ -38,6 +38,13 @@ export function createClaims({ ctx }: Setup, people: People) {
         role: 'self',
         name: sender.name,
       })
+      const { denied } = await ctx.bot.hook(
+        'userLink',
+        { user: `${channel.name}:${sender.id}` },
+        ctx.bot.scope(),
+      )
+      if (denied !== undefined)
+        ctx.log.warn(`What was kept before the claim was not handed over. ${denied} Claim again.`)
       return true
     },
   }

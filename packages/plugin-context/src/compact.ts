@@ -1,4 +1,4 @@
-import { type Caller, HutchError } from '@hutch/core'
+import { type Caller, HutchError, self } from '@hutch/core'
 import { learntOf, roomFor, sizeOf } from './measure.js'
 import type { Setup } from './settings.js'
 import { summarise, summaryRoom } from './summarise.js'
@@ -15,7 +15,9 @@ export async function compact(
   if (!id) throw new HutchError('input_invalid', 'There is no session to compact.', { hint })
   if (id === caller.session && !(await bot.sessions.read(id))) return { session: id, before: 0, after: 0 }
   const found = await bot.sessions.find(id, caller)
-  const scope = bot.scope({ ...caller, session: id, agent: found.agent, audience: found.audience })
+  // From a chat, only the terminal's user may change the session of another audience.
+  const { audience } = caller.surface === 'chat' && caller.user !== self ? caller : found
+  const scope = bot.scope({ ...caller, session: id, agent: found.agent, audience })
   return bot.sessions.update(id, scope, async (log) => {
     const before = sizeOf(log.messages)
     const tokens = summaryRoom(roomFor(setup, learntOf(log, bot.model(scope.agent, log.model))))

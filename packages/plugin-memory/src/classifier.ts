@@ -133,8 +133,9 @@ async function classify(setup: Setup, batch: Waiting[]): Promise<number> {
       // Anyone can correct a fact, but a lesson or a preference is its speaker's.
       const isPersonal = replaced?.layer === 'lesson' || replaced?.layer === 'preference'
       const mayReplace = !isPersonal || replaced.by === source.episode.by
+      const isLocal = replaced ? partsOf(replaced.shelf).project : likelyReach(scope, text) === 'project'
       const noted = await noting(setup, scopeFor(source), {
-        shelf: (project ?? likelyReach(scope, text) === 'project') ? shelf : shelfFor(scope.audience),
+        shelf: (project ?? isLocal) ? shelf : shelfFor(scope.audience),
         layer,
         text,
         origin: 'classifier',

@@ -130,3 +130,14 @@ test('compacting folds duplicates reversibly, and erases no fact', async () => {
   expect(await bot.call('memory.list')).toHaveLength(2)
   expect(await bot.call('memory.list', { superseded: true })).toHaveLength(3)
 })
+
+test('a lesson that is switched off while it is being erased stays erased', async () => {
+  const { bot, kept } = await start()
+  for (let delay = 0; delay < 60; delay++) {
+    const { id } = await bot.call('memory.add', { text: `Answer briefly ${delay}`, layer: 'lesson' })
+    const erased = bot.call('memory.lessons.delete', { id })
+    for (let tick = 0; tick < delay; tick++) await undefined
+    await Promise.allSettled([erased, bot.call('memory.lessons.disable', { id })])
+  }
+  expect(await kept()).toBe('[]')
+})

@@ -1,12 +1,13 @@
 import type { Change } from '@hutch/core'
 import { termsOf } from '@hutch/text/search'
-import { joinKey, keyOf, layers, type Memory, noteLayers } from './memory.js'
+import { joinKey, keyOf, layers, type Memory, noteLayers, positionOf } from './memory.js'
 import { plainForm } from './notes.js'
 import {
   amending,
   droppingSpeakers,
   erasing,
   evidenceTerm,
+  type Heir,
   listShelves,
   readIds,
   readKeys,
@@ -61,15 +62,20 @@ export function forget(setup: Setup, target: Memory): Promise<number> {
   })
 }
 
-/** Erases what came from a session alone. A fact that it had superseded is current again. */
-export function forgetSession(setup: Setup, audience: string, session: string): Promise<void> {
+/** Erases what came from a session alone, or from it after its first `turns`. A fact that it had superseded is current again. */
+export function forgetSession(setup: Setup, audience: string, session: string, turns = 0): Promise<void> {
   return setup.inOrder(async () => {
+    const heir = await setup.ctx.services.store.records.get<Heir>(tables.heirs, audience)
     const shelves = await listShelves(setup, audience)
+    if (heir) shelves.push(...(await listShelves(setup, heir.value.audience)))
     const notes = await readLayers(setup, shelves, noteLayers)
     const said = await Promise.all(
       shelves.map((shelf) => readRows(setup, { keyPrefix: joinKey(shelf, session) })),
     )
-    const own = [...notes, ...said.flat()].filter((memory) => memory.session === session)
+    const later = said.flat().filter(({ place }) => Number(place?.position) >= positionOf(turns + 1))
+    const ids = new Set(later.map(({ id }) => id))
+    const drawn = notes.filter(({ evidence }) => turns === 0 || evidence?.every((id) => ids.has(id)))
+    const own = [...drawn, ...later].filter((memory) => memory.session === session)
     const replies = (await drawnFrom(setup, shelves, own)).filter(({ layer }) => layer === 'episode')
     const successors = new Map(own.map((memory) => [memory.id, memory.supersededBy]))
     const restored = notes

@@ -6,6 +6,7 @@ import { createSetup, engine } from './setup.js'
 export type * from './service.js'
 
 const catchUpMs = 60_000
+const patiently = { timeoutMs: 120_000 }
 
 /** Remembers what people say, for each audience apart, and brings it back when it bears on a message. */
 export default definePlugin({
@@ -32,6 +33,12 @@ export default definePlugin({
     ctx.on('turnStart', async (start, turn) => (await engine()).startTurn(setup, start, turn), {
       timeoutMs: 60_000,
     })
+    // Before the turn's end is stored: after that, a crash would not bring it back here.
+    ctx.wrap('turn', async (turn, next) => {
+      const result = await next()
+      if (result.status === 'done') await (await engine()).keepAnswered(setup, turn, result.text)
+      return result
+    })
     ctx.observe('turnEnd', async (end, turn) => (await engine()).endTurn(setup, end, turn))
     ctx.observe('toolResult', async ({ name, text, isError }, turn) => {
       if (isError && !turn.signal.aborted) await (await engine()).learnFromError(setup, turn, name, text)
@@ -51,12 +58,16 @@ export default definePlugin({
     ctx.on(
       'sessionErase',
       async ({ session }, { audience }) => (await engine()).forgetSession(setup, audience, session),
-      { timeoutMs: 120_000 },
+      patiently,
     )
-
-    ctx.on('userErase', async ({ user }) => void (await (await engine()).forgetUser(setup, user)), {
-      timeoutMs: 120_000,
-    })
+    ctx.on(
+      'sessionRollback',
+      async ({ session, turns }, { audience }) =>
+        (await engine()).forgetSession(setup, audience, session, turns),
+      patiently,
+    )
+    ctx.on('userErase', async ({ user }) => void (await (await engine()).forgetUser(setup, user)), patiently)
+    ctx.on('userLink', async ({ user }, heir) => (await engine()).handOver(setup, user, heir), patiently)
 
     ctx.serve(() => {
       const tick = () => {

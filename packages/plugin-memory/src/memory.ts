@@ -41,6 +41,9 @@ export interface Memory {
 /** Joins names so that no other names give the same key, and fewer names give a prefix of it. */
 export const joinKey = (...names: string[]) => names.map((name) => `${JSON.stringify(name)},`).join('')
 
+/** Where the message of a session's turn stands among its episodes. The reply is next. */
+export const positionOf = (turn: number) => (turn - 1) * 2
+
 /** So that keys sort in the order said. */
 const padded = (position: number) => String(position).padStart(7, '0')
 

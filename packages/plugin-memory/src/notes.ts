@@ -5,8 +5,9 @@ import { strengthened } from './lessons.js'
 import { fingerprint, formatVersion, longestText, type Memory, speakerOf } from './memory.js'
 import { notices } from './notices.js'
 import { amending, readIds, readMatches, storing } from './records.js'
+import type { Layer, Reach } from './service.js'
 import type { Setup } from './settings.js'
-import { partsOf, sharedShelf, shelvesInView } from './shelves.js'
+import { likelyReach, partsOf, sharedShelf, shelfToWrite, shelvesInView } from './shelves.js'
 import { tombstonesOf } from './tombstones.js'
 
 /** A note that is yet to be stored. */
@@ -103,17 +104,27 @@ export async function noting(
   return { memory, changes }
 }
 
-/** Keeps a note, in place of the one with the id `replaces` if that is given. */
-export function addNote(setup: Setup, scope: Scope, draft: Omit<Draft, 'replaces'>, replaces?: string) {
-  const audience = draft.shelf === sharedShelf ? undefined : scope.audience
+/** What a person or the model asks to have kept. `replaces` is an id. */
+type Wish = Omit<Draft, 'shelf' | 'layer' | 'replaces'> &
+  Partial<{ layer: Layer; reach: Reach; replaces: string }>
+
+/** Keeps a note. One that replaces another has its layer and its place, unless it is given its own. */
+export function addNote(setup: Setup, scope: Scope, { layer, reach, replaces, ...draft }: Wish) {
+  const audience = reach === 'shared' ? undefined : scope.audience
   return setup.inOrder(async () => {
     const old = replaces ? mayChange(scope, await findMemory(setup, scope, replaces)) : undefined
-    if (old?.shelf === sharedShelf && draft.shelf !== sharedShelf) {
+    if (old?.shelf === sharedShelf && reach !== 'shared') {
       throw new HutchError('not_allowed', 'Only a shared memory can replace a shared one.', {
         hint: 'Use `memory add --scope shared --replaces ID`.',
       })
     }
-    const noted = await noting(setup, scope, { ...draft, replaces: old })
+    const note = old?.layer === 'episode' ? undefined : old
+    const noted = await noting(setup, scope, {
+      ...draft,
+      shelf: note && !reach ? note.shelf : shelfToWrite(scope, reach ?? likelyReach(scope, draft.text)),
+      layer: layer ?? note?.layer ?? 'knowledge',
+      replaces: old,
+    })
     if ('denied' in noted) throw new HutchError('denied', noted.denied)
     await setup.ctx.services.store.commit(noted.changes)
     return noted.memory

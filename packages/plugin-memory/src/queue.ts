@@ -18,7 +18,7 @@ export interface Queued {
 }
 
 /** A line has one shelf, so that audiences stay apart, and one role, so that a member cannot speak for an owner. */
-const lineOf = ({ audience, project, role }: Turn) => joinKey(shelfFor(audience, project), role)
+export const lineOf = (shelf: string, role: Role) => joinKey(shelf, role)
 
 /** The change that puts a person's message in the classifier's queue, if there is a model to classify it. */
 export function queueing({ ctx, config }: Setup, turn: Turn, episode: Memory): Change[] {
@@ -36,7 +36,16 @@ export function queueing({ ctx, config }: Setup, turn: Turn, episode: Memory): C
     attempts: 0,
   }
   const order = episode.time + waitMinutes * 60_000
-  return [{ op: 'put', table: tables.queue, key: keyOf(episode), value, group: lineOf(turn), order }]
+  return [
+    {
+      op: 'put',
+      table: tables.queue,
+      key: keyOf(episode),
+      value,
+      group: lineOf(episode.shelf, turn.role),
+      order,
+    },
+  ]
 }
 
 /** Starts whatever work is due, and does not wait for it. With `turn`, also if a batch of its line is full. */
@@ -45,7 +54,7 @@ export function catchUp(setup: Setup, turn?: Turn) {
   if (embeddings) setup.inBackground('embedding', () => embedWaiting(setup))
   if (!classifier.enabled) return
   setup.inBackground('classifier', async () => {
-    const wanted = { line: turn && lineOf(turn), most: 5 }
+    const wanted = { line: turn && lineOf(shelfFor(turn.audience, turn.project), turn.role), most: 5 }
     if ((await nextBatch(setup, wanted)).length > 0) await drain(setup, wanted)
   })
 }

@@ -194,3 +194,28 @@ test("a word that is also a speaker's name can still be searched for", async () 
   expect((await found('Is the bill due?'))[0]).toContain('gas')
   expect((await found('What has Bill got due?'))[0]).toContain('essay')
 })
+
+test('a note takes the layer and the project of the one that it replaces', async () => {
+  const { bot } = await testBot({ plugins: [memory()] })
+  const add = (input) => bot.call('memory.add', input, { project: '/code/shop' })
+  const local = await add({ text: 'Indent with tabs', layer: 'preference', scope: 'project' })
+  expect(await add({ text: 'Indent with spaces', replaces: local.id })).toMatchObject({
+    layer: 'preference',
+    scope: 'project',
+  })
+  const general = await add({ text: 'I work at Acme' })
+  expect(await add({ text: 'I work at Shop now', replaces: general.id })).toMatchObject({ scope: 'private' })
+})
+
+test("an import corrects an item's speaker or time, and refuses a day that does not exist", async () => {
+  const { bot } = await testBot({ plugins: [memory()] })
+  const load = (fields) => bot.call('memory.import', { items: [{ id: 'a', text: 'Tea at 3', ...fields }] })
+  await load({ speaker: 'Ana' })
+  expect(await load({ speaker: 'Ana' })).toMatchObject({ unchanged: 1 })
+  await load({ speaker: '张三' })
+  await load({ speaker: '张三', time: '2024-02-29' })
+  expect(await bot.call('memory.export')).toMatchObject([
+    { speaker: '张三', time: '2024-02-29T00:00:00.000Z' },
+  ])
+  await expect(load({ time: '2023-02-29' })).rejects.toThrow('ISO 8601')
+})

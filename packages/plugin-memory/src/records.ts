@@ -18,6 +18,8 @@ export const tables = {
   vectors: 'memory-vectors',
   unembedded: 'memory-unembedded',
   tombstones: 'memory-tombstones',
+  /** By the audience whose memories were handed over. */
+  heirs: 'memory-heirs',
   /** One row, whose version counts the erasures. */
   erasures: 'memory-erasures',
 }
@@ -25,6 +27,12 @@ export const tables = {
 /** A shelf that has been written to, with the latest names of those who speak on it. */
 export interface ShelfRow {
   speakers: string[]
+}
+
+/** Where an audience's memories went. Its sessions stay behind, and erasing one has to find them. */
+export interface Heir {
+  version: typeof formatVersion
+  audience: string
 }
 
 const mostSpeakers = 500

@@ -30,15 +30,16 @@ export function restates(text: Gist, { terms, figures }: Gist): boolean {
   return shared.length >= terms.length * 0.9 && figures.every((figure) => has.has(figure))
 }
 
-export function burying({ shelf, text, speaker }: Memory): Change[] {
-  const gist = gistOf(text, speaker)
-  const { audience } = partsOf(shelf)
+export function entombing(audience: string, gist: Gist): Change[] {
   const key = joinKey(audience, fingerprint(gist.terms.join()))
   return [
     { op: 'put', table: tables.tombstones, key, value: { version: formatVersion, ...gist }, group: audience },
     { op: 'index', index: tables.tombstones, id: key, scope: audience, terms: gist.terms },
   ]
 }
+
+export const burying = ({ shelf, text, speaker }: Memory) =>
+  entombing(partsOf(shelf).audience, gistOf(text, speaker))
 
 /** The keys of the tombstones that a text runs into. */
 export async function tombstonesOf({ ctx }: Setup, audience: string, text: string): Promise<string[]> {

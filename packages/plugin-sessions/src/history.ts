@@ -1,4 +1,4 @@
-import { type Entry, HutchError, type Message } from '@hutch/core'
+import { type Entry, HutchError, type Locale, type Message } from '@hutch/core'
 
 /** One turn of a session, by its place in the log. */
 export interface TurnSpan {
@@ -36,12 +36,16 @@ export function turnsOf(entries: readonly Entry[]): TurnSpan[] {
 }
 
 /** The turn with this number, or the last. */
-export function pickTurn(entries: readonly Entry[], number?: number): TurnSpan {
+export function pickTurn(entries: readonly Entry[], number?: number, locale: Locale = 'en'): TurnSpan {
   const turns = turnsOf(entries)
   const turn = turns[(number ?? turns.length) - 1]
   if (turn) return turn
-  const hint = `The session has ${turns.length}. \`hutch session show\` numbers them.`
-  throw new HutchError('input_invalid', `There is no turn ${number ?? 'yet'}.`, { hint })
+  const { length } = turns
+  const problem = {
+    en: number ? `There is no turn ${number}. The session has ${length}.` : 'The session has no turn yet.',
+    zh: number ? `没有第 ${number} 轮，会话共有 ${length} 轮。` : '会话还没有任何一轮对话。',
+  }
+  throw new HutchError('input_invalid', problem[locale])
 }
 
 /** A message in its place. A tool's has how long it ran, without any wait for approval. */

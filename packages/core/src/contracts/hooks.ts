@@ -49,9 +49,13 @@ export interface Hooks {
   sessionStop: [{ session: string; stopped: boolean }, Scope]
   /** A long job outside any session no longer wants what it has asked of a provider. */
   runDiscard: [{ run: string }, Scope]
+  /** A session is about to keep only its first `turns`. Each plugin drops what it derived from the later ones. */
+  sessionRollback: [{ session: string; turns: number }, Scope]
   sessionErase: [{ session: string }, Scope]
   /** Each plugin drops all that it keeps of a user. The scope's audience is that user's own. */
   userErase: [{ user: string }, Scope]
+  /** A user has turned out to be the one whom the scope names. Each plugin hands over what it keeps of them. */
+  userLink: [{ user: string }, Scope]
 }
 
 /** The name of a hook. */

@@ -21,8 +21,10 @@ const decides: Record<HookName, boolean> = {
   turnEnd: false,
   sessionStop: true,
   runDiscard: true,
+  sessionRollback: true,
   sessionErase: true,
   userErase: true,
+  userLink: true,
 }
 
 /** A function that a plugin has put on a hook. */

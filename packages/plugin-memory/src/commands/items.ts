@@ -7,7 +7,8 @@ const name = () => z.union([z.string().min(1).max(512), z.number()]).transform(S
 const time = () =>
   z
     .string('Give a time as ISO 8601')
-    .regex(/^\d{4}-\d\d-\d\d/, 'Give a time as ISO 8601')
+    // `Date` would take the 30th of February for a day in March.
+    .refine((given) => z.regexes.date.test(given.slice(0, 10)), 'Give a time as ISO 8601')
     .transform((given) => new Date(given).getTime())
     .refine((given) => given > -3e13 && given < 2e14, 'Give a time as ISO 8601')
 

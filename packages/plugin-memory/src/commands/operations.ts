@@ -20,7 +20,7 @@ import { embedAll, embedWaiting } from '../search/embeddings.js'
 import { search } from '../search/search.js'
 import type { Layer, MemoryService, Reach } from '../service.js'
 import type { Setup } from '../settings.js'
-import { likelyReach, partsOf, sharedShelf, shelfToWrite, shelvesInView } from '../shelves.js'
+import { partsOf, sharedShelf, shelvesInView } from '../shelves.js'
 
 const dayMs = 86_400_000
 
@@ -56,9 +56,15 @@ export async function embedNow(setup: Setup) {
 }
 
 export async function add(setup: Setup, scope: Scope, note: Parameters<MemoryService['add']>[1]) {
-  const { text, layer = 'knowledge', reach = likelyReach(scope, text) } = note
-  const draft = { shelf: shelfToWrite(scope, reach), layer, text, origin: 'person' as const, insisted: true }
-  const memory = await addNote(setup, scope, draft, note.replaces)
+  const { text, layer, reach, replaces } = note
+  const memory = await addNote(setup, scope, {
+    text,
+    layer,
+    reach,
+    replaces,
+    origin: 'person',
+    insisted: true,
+  })
   await embedNow(setup)
   return describe(setup, memory)
 }
@@ -118,6 +124,15 @@ export async function about(setup: Setup, scope: Scope, limit: number) {
   return { total, memories: await shown(setup, scope, notesFirst.slice(0, limit)) }
 }
 
+/** A chat service's own id would erase nothing, and seem to have worked. */
+async function requireWholeId(setup: Setup, { locale }: Scope, user: string) {
+  const audiences = (await listShelves(setup)).map((shelf) => partsOf(shelf).audience)
+  const meant = audiences.find((each) => each.startsWith('person:') && each.endsWith(`:${user}`))
+  if (!meant || audiences.includes(`person:${user}`)) return
+  const say = notices[locale]
+  throw new HutchError('input_invalid', say.nobody(user), { hint: say.meant(meant.slice('person:'.length)) })
+}
+
 export async function erase(
   setup: Setup,
   scope: Scope,
@@ -125,6 +140,7 @@ export async function erase(
 ) {
   const say = notices[scope.locale]
   if (user !== scope.user && scope.role !== 'owner') throw new HutchError('not_allowed', say.notYours)
+  if (user !== scope.user) await requireWholeId(setup, scope, user)
   if (confirm) return { erased: await forgetUser(setup, user) }
   throw new HutchError('input_invalid', say.confirm((await keptAbout(setup, user)).length), {
     hint: say.addConfirm,
@@ -159,6 +175,7 @@ export function restore(setup: Setup, scope: Scope, id: string) {
     const current = (await versionsOf(setup, scope, id)).filter(
       (each) => !each.supersededBy && each.id !== id,
     )
+    for (const each of current) if (each.shelf === sharedShelf) mayChange(scope, each)
     await setup.ctx.services.store.commit([
       amending({ ...old, supersededBy: undefined }),
       ...current.map((each) => amending({ ...each, supersededBy: id })),
@@ -230,19 +247,25 @@ export async function changeLesson(
   id: string,
 ) {
   const lesson = await findLesson(setup, scope, id)
+  if (change === 'share') return add(setup, scope, { text: lesson.text, reach: 'shared', replaces: id })
   if (change === 'delete') await forget(setup, lesson)
-  else if (change === 'share')
-    return add(setup, scope, { text: lesson.text, layer: 'lesson', reach: 'shared', replaces: id })
-  else await setup.ctx.services.store.commit([amending({ ...lesson, disabled: change === 'disable' })])
+  else
+    await setup.inOrder(async () => {
+      // It may have been erased or changed meanwhile.
+      const present = await findLesson(setup, scope, id)
+      await setup.ctx.services.store.commit([amending({ ...present, disabled: change === 'disable' })])
+    })
   return { id }
 }
 
 /** Erases the lessons that the asker may change, apart from the shared ones. They can be learnt again. */
-export async function resetLessons(setup: Setup, scope: Scope) {
-  const all = await readLayers(setup, shelvesInView(scope), ['lesson'])
-  const own = all.filter(
-    ({ shelf, by }) => shelf !== sharedShelf && (scope.role === 'owner' || by === scope.user),
-  )
-  await setup.ctx.services.store.commit(erasing(own))
-  return { erased: own.length }
+export function resetLessons(setup: Setup, scope: Scope) {
+  return setup.inOrder(async () => {
+    const all = await readLayers(setup, shelvesInView(scope), ['lesson'])
+    const own = all.filter(
+      ({ shelf, by }) => shelf !== sharedShelf && (scope.role === 'owner' || by === scope.user),
+    )
+    await setup.ctx.services.store.commit(erasing(own))
+    return { erased: own.length }
+  }, scope.audience)
 }

@@ -20,23 +20,26 @@ import { embedNow } from './operations.js'
 /** Items in one transaction. Other processes can write between two. */
 const batchSize = 4_096
 
+const speakerIn = ({ origin, place, speaker }: Memory) =>
+  origin === 'assistant' && place ? 'assistant' : speaker
+
 /** Gives each item its shelf and an id that is the same whenever it is imported. */
 function identify(caller: Caller, items: Item[], reach?: Reach) {
   const target = shelfToWrite(caller, reach)
   const repeats = new Map<string, number>()
-  const texts = new Map<string, string>()
+  const contents = new Map<string, string>()
   return items.flatMap((item) => {
     const shelf = item.project && !reach ? shelfFor(caller.audience, item.project) : target
-    const content = item.id ? '' : JSON.stringify([item.text, item.speaker, item.time, item.conversation])
-    repeats.set(content, (repeats.get(content) ?? 0) + 1)
+    const content = JSON.stringify([item.text, item.speaker, item.time, item.conversation])
+    if (!item.id) repeats.set(content, (repeats.get(content) ?? 0) + 1)
     const id = item.id ?? fingerprint(content + repeats.get(content))
-    const earlier = texts.get(joinKey(shelf, id))
-    if (earlier !== undefined && earlier !== item.text) {
+    const earlier = contents.get(joinKey(shelf, id))
+    if (earlier !== undefined && earlier !== content) {
       throw new HutchError('input_invalid', `Two items have the id "${id}". Nothing was imported.`, {
         hint: 'Give each its own id, or none.',
       })
     }
-    texts.set(joinKey(shelf, id), item.text)
+    contents.set(joinKey(shelf, id), content)
     return earlier === undefined ? [{ ...item, id, shelf }] : []
   })
 }
@@ -69,7 +72,8 @@ export async function importItems(setup: Setup, caller: Caller, items: Item[], r
     const { conversation, project: _, speaker, time, ...fields } = item
     const layer = known?.layer ?? item.layer ?? ((conversation ?? speaker) ? 'episode' : 'knowledge')
     const { text } = await passWrite(setup, caller, item.text, layer)
-    if (text === known?.text && known) return 'unchanged'
+    const isSame = known && text === known.text && (time ?? known.time) === known.time
+    if (isSame && (!speaker || speaker === speakerIn(known))) return 'unchanged'
     if (text === undefined || (known && known.by !== caller.user && caller.role !== 'owner')) return 'refused'
     if ((await tombstonesOf(setup, caller.audience, text)).length > 0) return 'refused'
     return {
@@ -115,10 +119,9 @@ export async function exportItems(setup: Setup, caller: Caller, shared: boolean)
     const { shelf, place, evidence, links, supersededBy, confidence, disabled } = memory
     const conversation = place?.conversation.replace(/^import:/, '')
     const { project } = partsOf(shelf)
-    const speaker = memory.origin === 'assistant' && place ? 'assistant' : memory.speaker
     return {
       ...toRecalled(memory),
-      speaker,
+      speaker: speakerIn(memory),
       conversation,
       project,
       evidence,

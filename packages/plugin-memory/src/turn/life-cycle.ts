@@ -14,6 +14,14 @@ export async function startTurn(setup: Setup, { text, steering }: Hooks['turnSta
   catchUp(setup, turn)
 }
 
-export async function endTurn(setup: Setup, { status, text }: Hooks['turnEnd'][0], turn: Turn) {
-  if (status !== 'denied') await capture(setup, turn, status === 'done' ? text : '')
+/** A failure here would fail a turn that has its answer. */
+export function keepAnswered(setup: Setup, turn: Turn, reply: string) {
+  return capture(setup, turn, reply).catch((error) =>
+    setup.ctx.log.warn(`The turn was not remembered. ${explain(error)}`),
+  )
+}
+
+/** Keeps what was said in a turn that has no answer. */
+export async function endTurn(setup: Setup, { status }: Hooks['turnEnd'][0], turn: Turn) {
+  if (status !== 'denied' && status !== 'done') await capture(setup, turn, '')
 }

@@ -1,5 +1,5 @@
 import type { Message, Turn } from '@hutch/core'
-import { fingerprint, joinKey } from '../memory.js'
+import { fingerprint, joinKey, positionOf } from '../memory.js'
 
 // Who wrote what a turn holds: a person, or something outside such as a page, a file or a command.
 
@@ -36,7 +36,7 @@ export function isFromOutside(message: Message): boolean {
 
 /** Where the message of this turn, or the reply to it, stands among the episodes. */
 export function episodeOf({ session, log }: Turn, part: 'message' | 'reply') {
-  const position = (log.turns - 1) * 2 + Number(part === 'reply')
+  const position = positionOf(log.turns) + Number(part === 'reply')
   const id = fingerprint(joinKey(session, String(log.created), String(position)))
   return { id, place: { conversation: session, position } }
 }

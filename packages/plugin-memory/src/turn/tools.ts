@@ -4,7 +4,6 @@ import { addNote, findMemory, mayChange } from '../notes.js'
 import { notices } from '../notices.js'
 import { search } from '../search/search.js'
 import type { Setup } from '../settings.js'
-import { likelyReach, shelfToWrite } from '../shelves.js'
 import { gistOf } from '../tombstones.js'
 import { frame, quote } from './quote.js'
 import { episodeOf, isFromOutside, messagesOf, saidIn } from './sources.js'
@@ -51,17 +50,18 @@ export async function assessForget(setup: Setup, id: string, turn: Turn): Promis
 }
 
 export async function remember(setup: Setup, turn: Turn, args: Remembering): Promise<string> {
-  const { text, layer = 'knowledge', project = likelyReach(turn, text) === 'project' } = args
-  const draft = {
-    shelf: shelfToWrite(turn, project ? 'project' : 'private'),
-    layer,
+  const { text, layer, project, replaces } = args
+  const { id } = await addNote(setup, turn, {
     text,
-    origin: 'assistant' as const,
+    layer,
+    replaces,
+    reach: project === undefined ? undefined : project ? 'project' : 'private',
+    origin: 'assistant',
     session: turn.session,
     evidence: [episodeOf(turn, 'message').id],
     insisted: isTheirWords(turn, text),
-  }
-  return notices.en.remembered((await addNote(setup, turn, draft, args.replaces)).id)
+  })
+  return notices.en.remembered(id)
 }
 
 export async function recall(setup: Setup, turn: Turn, query: string): Promise<string> {
