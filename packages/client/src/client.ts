@@ -89,7 +89,8 @@ export function createClient({ url, token, fetch: send = fetch }: ClientOptions)
     return accepted(await send(addressOf(url, path), { ...init, headers }))
   }
 
-  function post(method: string, params: unknown, { signal, ..._meta }: CallOptions = {}) {
+  function post(method: string, params: unknown, { signal, ...meta }: CallOptions = {}) {
+    const _meta = { ...Object(params)._meta, ...meta }
     const body = JSON.stringify({ jsonrpc: '2.0', id: 1, method, params: { ...(params as object), _meta } })
     return request('/rpc', { method: 'POST', headers: { 'content-type': 'application/json' }, body, signal })
   }

@@ -4,7 +4,7 @@ import * as z from 'zod'
 import type { Runtime } from './runtime.js'
 import { type Bearer, owner } from './tokens.js'
 
-const metaSchema = z.object({
+const metaSchema = z.strictObject({
   session: z.string().min(1).optional(),
   agent: z.string().optional(),
   user: z
@@ -24,10 +24,10 @@ export async function parse<Value>(schema: z.ZodType<Value>, input: unknown, roo
 
 /**
  * Who is asking. An id that a client gives always goes below its token's name, which has no colon, so that it can be
- * neither `self`, nor a chat's user, nor a user of another token.
+ * neither `self`, nor a chat's user, nor a user of another token. An empty one is an app's unknown visitor, and no owner.
  */
 function identify({ name, role }: Bearer, { user, audience }: Meta): Asker {
-  if (role === 'owner' && !user) return { audience }
+  if (role === 'owner' && user === undefined) return { audience }
   if (audience !== undefined) throw new HutchError('not_allowed', 'Only an owner may name an audience.')
   const holder = `api:${role === 'owner' ? owner.name : name}`
   return { user: user ? `${holder}:${user}` : holder, role: 'member' }

@@ -188,3 +188,15 @@ test("a GitHub token in a client's message or history reaches neither the disk n
   expect(traces.map((trace) => trace.includes('[token withheld]'))).toEqual([true, true])
   expect(traces.map((trace) => trace.includes(marker))).toEqual([false, false])
 })
+
+test("an empty or misspelt user is never given the owner's rights", async () => {
+  const { owner } = await servedBot({ script: () => 'Hi', plugins: await starter() })
+  expect(await owner.call('protocol/hello', {}, { user: '' })).toMatchObject({ role: 'member' })
+  await expect(owner.call('protocol/hello', { _meta: { userId: 'ann' } })).rejects.toThrow('userId')
+  await expect(owner.download('plan.txt', { userId: 'ann' })).rejects.toThrow('userId')
+  const body = JSON.stringify({ user: '', messages: [{ role: 'user', content: 'Hi' }] })
+  const { hutch } = await (await owner.request('/v1/chat/completions', { method: 'POST', body })).json()
+  expect((await owner.call('session/messages', { session: hutch.session })).summary.audience).toBe(
+    'person:api:owner',
+  )
+})

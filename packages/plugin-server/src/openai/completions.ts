@@ -48,7 +48,7 @@ export async function complete(runtime: Runtime, request: Request, visit: Visit,
   const { ctx, config } = runtime
   const body = await parse(requestSchema, await jsonOf(request, config.maxBodyBytes))
   const meta = {
-    user: body.user || body.safety_identifier || undefined,
+    user: body.user || (body.safety_identifier ?? body.user ?? undefined),
     agent: agentFor(ctx.bot, body.model),
   }
   const asker = await askerFor(runtime, visit.bearer, meta)
