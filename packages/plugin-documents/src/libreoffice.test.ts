@@ -82,6 +82,7 @@ test('LibreOffice opens what is written, calculates its formulas, and leaves its
     ['日期', 'Sum', 'Text'],
     [{ date: '2030-02-01' }, 1200, '=1+1'],
     [null, { formula: "=SUM('销售'!B2,34.5)" }, '007'],
+    [null, null, 'First\nSecond'],
   ]
   await use('write_xlsx', { path: 'b.xlsx', sheets: [{ name: '销售', rows, formats: ['', '#,##0.00'] }] })
   const slides = [
@@ -91,6 +92,8 @@ test('LibreOffice opens what is written, calculates its formulas, and leaves its
   await use('write_pptx', { path: 'c.pptx', slides })
   await convert('pdf', 'a.docx', 'b.xlsx', 'c.pptx')
   expect(await read('a.pdf')).toMatch(/周报\n注意： ?A & B <b>\n3\.\sthree\n4\.\sfour\n项目\tPrice\n茶\t12/)
-  expect(await read('b.pdf')).toMatch(/日期\sSum\sText\n2030-02-01\s1,200.00\s=1\+1\n1,234.50\s007/)
+  expect(await read('b.pdf')).toMatch(
+    /日期\sSum\sText\n2030-02-01\s1,200.00\s=1\+1\n1,234.50\s007\nFirst\nSecond/,
+  )
   expect(await read('c.pdf')).toMatch(/路线图\nNext year\n## Page 2\nPlan\n•\s?One\n•\s?二\n.*茶\t12/s)
 })

@@ -74,3 +74,12 @@ test('thousands of numbered lists share one definition, and each counts from its
     new AdmZip(bytesOf('a.docx')).readAsText('word/numbering.xml').match(/<w:abstractNum /g),
   ).toHaveLength(2)
 })
+
+test('a note that looks like the definition of a link is kept', async () => {
+  const { use, read } = await documentsBot()
+  const markdown = '增长[^1]，见[图][a]。\n\n[^1]: 来源：年报。\n\n[注]: 未经审计\n\n[a]: https://example.com'
+  await use('write_docx', { path: 'a.docx', markdown })
+  expect(await read('a.docx')).toContain(
+    '增长[^1]，见[图](https://example.com)。\n[^1]: 来源：年报。\n[注]: 未经审计',
+  )
+})

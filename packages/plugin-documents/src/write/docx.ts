@@ -14,12 +14,13 @@ import {
   TextRun,
 } from 'docx'
 import { decodeHTMLStrict } from 'entities'
-import { Lexer, type MarkedToken, type Token, type Tokens } from 'marked'
+import { Lexer, type MarkedToken, type Token, Tokenizer, type Tokens } from 'marked'
 import { indentStep, Lists } from './docx-lists.js'
 import { columnWidths, look } from './look.js'
 
 /** Lengths are in twentieths of a point. This is an A4 page within its margins. */
 const textWidth = 9026
+const linkable = /^(https?|mailto):/i
 const monospace = {
   font: { ascii: 'Courier New', hAnsi: 'Courier New', eastAsia: look.chineseFont },
   size: 19,
@@ -30,6 +31,14 @@ interface Place {
   lists: Lists
   depth: number
   style?: string
+}
+
+/** Markdown drops a line such as `[^1]: Unaudited` as the definition of a link. Unless it is one, it stays text. */
+class NoteKeeper extends Tokenizer {
+  override def(source: string) {
+    const found = super.def(source)
+    return found && linkable.test(found.href) && !found.tag.startsWith('^') ? found : undefined
+  }
 }
 
 function lines(text: string, style: IRunOptions): TextRun[] {
@@ -55,7 +64,7 @@ function runs(tokens: Token[] = [], style: IRunOptions = {}): ParagraphChild[] {
       case 'br':
         return lines('\n', style)
       case 'link':
-        if (!/^(https?|mailto):/i.test(token.href)) return runs(token.tokens, style)
+        if (!linkable.test(token.href)) return runs(token.tokens, style)
         return [
           new ExternalHyperlink({
             link: token.href,
@@ -157,7 +166,10 @@ function blocks(tokens: Token[], place: Place): (Paragraph | Table)[] {
 /** A Word document with real headings, lists and tables. HTML stays text, and no picture is fetched. */
 export function buildDocx(markdown: string): Promise<Uint8Array> {
   const place: Place = { lists: new Lists(), depth: 0 }
-  const children = blocks(new Lexer({ gfm: true, breaks: true }).lex(markdown), place)
+  const children = blocks(
+    new Lexer({ gfm: true, breaks: true, tokenizer: new NoteKeeper() }).lex(markdown),
+    place,
+  )
   const heading = (size: number, outlineLevel: number) => ({
     run: { size, bold: true, color: look.accent },
     paragraph: { keepNext: true, outlineLevel, spacing: { before: 280, after: 120 } },

@@ -59,7 +59,7 @@ const slide = object(
   { title: text(200) },
   {
     subtitle: text(300, 'Makes it a title slide'),
-    bullets: list(text(2000, 'Two leading spaces indent it'), 50),
+    bullets: list(text(2000, 'Plain text, not Markdown. Two leading spaces indent it'), 50),
     table: list(list({ anyOf: [text(2000), { type: 'number' }] }, 12, 1), 50),
     notes: text(20_000),
   },

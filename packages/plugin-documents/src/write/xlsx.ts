@@ -5,6 +5,8 @@ import type { Sheet } from './inputs.js'
 import { look, widthOf } from './look.js'
 
 const maxWidth = 60
+/** In points. Excel takes no higher row. */
+const [lineHeight, maxHeight] = [16, 409]
 
 type Given = Sheet['rows'][number][number]
 
@@ -20,6 +22,16 @@ function dateCell(written: string, format?: string): CellObject {
   return { type: Date, value, format: format ?? (time ? 'yyyy-mm-dd hh:mm' : 'yyyy-mm-dd') }
 }
 
+/** LibreOffice does not fit a row to its text on opening, and would show only the last line. */
+function wrapping(text: string) {
+  const lines = text
+    .split('\n')
+    .reduce((sum, line) => sum + (Math.ceil(widthOf(line) / (maxWidth - 3)) || 1), 0)
+  return lines > 1
+    ? ({ wrap: true, alignVertical: 'top', height: Math.min(lines * lineHeight, maxHeight) } as const)
+    : {}
+}
+
 function toCell(given: Given, sheets: string[], format?: string): CellObject {
   if (given === null) return {}
   if (typeof given === 'boolean') return { type: Boolean, value: given }
@@ -33,8 +45,7 @@ function toCell(given: Given, sheets: string[], format?: string): CellObject {
   if (typeof given === 'string') {
     // The text format keeps it text even after someone edits the cell. Excel reads _x0041_ as an escape.
     const value = given.replace(/_(?=x[\da-f]{4}_)/gi, '_x005F_')
-    const wrap = given.includes('\n') || widthOf(given) > maxWidth
-    return { type: String, value, wrap, format: /^\s*[=+@\d-]/.test(given) ? '@' : undefined }
+    return { type: String, value, ...wrapping(given), format: /^\s*[=+@\d-]/.test(given) ? '@' : undefined }
   }
   return 'date' in given
     ? dateCell(given.date, format)
