@@ -89,3 +89,26 @@ describe.for([
     expect((await hutch.run('doctor')).stdout).toContain('Signed in')
   })
 })
+
+test("a Slack thread's opening is quoted once for each session", async () => {
+  const [service, model] = [await fakeSlack(), await fakeOpenAI(() => 'Yes.')]
+  onTestFinished(() => model.close())
+  const account = { ...service.account, owners: [service.user], streaming: false }
+  const config = {
+    providers: { openai: model.settings },
+    channels: [{ name: 'slack', account: { default: account } }],
+    plugins: { memory: false },
+  }
+  await testHutch({ config }).start('gateway').waitFor('slack:default is connected')
+  async function say(text, thread_ts) {
+    const { length } = service.shown('group')
+    await service.say({ text, group: true, mentioned: true, thread_ts })
+    await expect.poll(() => service.shown('group').length, patience).toBe(length + 1)
+    return JSON.stringify(model.requests.at(-1).messages).split('In reply to').length - 1
+  }
+  await say('Hello')
+  const [{ ts }] = service.shown('group')
+  expect([await say('One', ts), await say('Two', ts)]).toEqual([1, 1])
+  await say('/new', ts)
+  expect(await say('Three', ts)).toBe(1)
+})

@@ -44,9 +44,10 @@ function isSlacks(address: string, { apiUrl }: Settings): boolean {
 export async function expand(
   settings: Settings,
   message: Inbound,
-  options: { fileBytes: number; signal: AbortSignal },
+  { continues, ...options }: { fileBytes: number; signal: AbortSignal; continues?: boolean },
 ): Promise<Expansion> {
-  const { files, quote = await threadOpening(settings, message, options.signal) } = enclosuresOf(message)
+  const { files, quote = continues ? undefined : await threadOpening(settings, message, options.signal) } =
+    enclosuresOf(message)
   async function locate(url: string) {
     if (!isSlacks(url, settings)) throw new HutchError('slack_file', 'Slack does not offer it for download.')
     return { url, headers: { authorization: `Bearer ${settings.botToken}` } }

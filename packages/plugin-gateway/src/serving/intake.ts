@@ -28,8 +28,10 @@ async function expand(
   stopping: AbortSignal,
 ): Promise<Expansion> {
   const fileBytes = Math.floor(station.settings.maxFileMegabytes * 2 ** 20)
+  const log = item.message.thread ? await station.bot.sessions.read(String(item.session)) : undefined
+  const continues = Boolean(log?.messages.length)
   const call = async (signal: AbortSignal) =>
-    (await channel.expand?.(item.message, { fileBytes, signal })) ?? {}
+    (await channel.expand?.(item.message, { fileBytes, signal, continues })) ?? {}
   for (let tries = 1; ; tries++) {
     try {
       return await callChannel(stopping, call, expandMs)

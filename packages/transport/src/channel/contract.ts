@@ -18,6 +18,14 @@ export interface Expansion {
   notes?: string[]
 }
 
+/** What `expand` is told besides the message. */
+interface ExpandOptions {
+  fileBytes: number
+  signal: AbortSignal
+  /** The message is in a thread whose session has earlier messages. */
+  continues?: boolean
+}
+
 /** A press of a button. */
 export interface Click {
   sender: Sender
@@ -129,7 +137,7 @@ declare module '@hutch/core' {
     reserve?(message: Outbound, signal: AbortSignal): Promise<Json>
     sendFile?(file: Envelope & ChatFile, signal: AbortSignal): Promise<void>
     /** Called only for a message that will be answered. A file over `fileBytes`, or one that fails, becomes a note. */
-    expand?(message: Inbound, options: { fileBytes: number; signal: AbortSignal }): Promise<Expansion>
+    expand?(message: Inbound, options: ExpandOptions): Promise<Expansion>
     /** Shows that the message is being worked on, until the returned function is called. Failures are ignored. */
     typing?(message: Inbound): Promise<() => unknown>
     /** The display name of a sender who came without one. The gateway caches it. */
