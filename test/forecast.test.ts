@@ -88,7 +88,7 @@ test('a desktop agent gives the same forecast, with one bad response on the way'
   const hutch = onQueue()
   await hutch.json(init('out', '--rounds', '1'))
   const requests = []
-  let standing = await hutch.json('forecast run --run out')
+  let standing = JSON.parse((await hutch.run('forecast run --run out')).stdout)
   while (standing.status === 'need_agent_response') {
     expect(existsSync(standing.expected_response_file)).toBe(false)
     const request = JSON.parse(readFileSync(standing.request_file, 'utf8'))

@@ -1,7 +1,7 @@
 import type { Action, Context } from '@hutch/core'
 import type { Desk } from './desk.js'
 import { inputs } from './inputs.js'
-import { printAnswer, printFacts, printList, printPersonas, printStatus } from './print.js'
+import { printAnswer, printFacts, printList, printOutcome, printPersonas, printStatus } from './print.js'
 
 const manage = () => import('./manage.js')
 const questions = () => import('./questions.js')
@@ -28,7 +28,7 @@ export function addActions(ctx: Pick<Context, 'action'>, desk: Desk) {
       ...named,
       input: inputs.advance,
       run: async (input, caller) => (await manage()).resume(desk, input, caller),
-      print: printStatus,
+      print: printOutcome,
     })
   }
   ctx.action({
@@ -41,13 +41,13 @@ export function addActions(ctx: Pick<Context, 'action'>, desk: Desk) {
     ...verb('approve', 'Approve the stage that waits, and go on', 'stage'),
     input: inputs.approve,
     run: async (input, caller) => (await manage()).approve(desk, input, caller),
-    print: printStatus,
+    print: printOutcome,
   })
   ctx.action({
     ...verb('rerun', 'Do a stage again, and mark the later ones stale', 'stage'),
     input: inputs.rerun,
     run: async (input, caller) => (await manage()).rerun(desk, input, caller),
-    print: printStatus,
+    print: printOutcome,
   })
   ctx.action({
     ...verb('list', 'List forecasts'),

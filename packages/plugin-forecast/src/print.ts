@@ -5,7 +5,10 @@ const paragraphs = (...blocks: (string | false | undefined)[]) => blocks.filter(
 const spaced = (state: string) => state.replaceAll('_', ' ')
 const quoted = (path: string) => (/^[\w./-]+$/.test(path) ? path : `'${path.replaceAll("'", "'\\''")}'`)
 
-function printWaiting(waiting: Status | Waiting): string {
+/** A command that must wait is answered by another program, so it says so in JSON. */
+const printNeed = (waiting: Status | Waiting) => JSON.stringify(waiting, null, 2)
+
+function printWaiting(waiting: Status): string {
   const { request_id, request_file, expected_response_file, pending = 1 } = waiting
   const others = pending > 1 ? `, and ${pending - 1} more (hutch requests list)` : ''
   return [
@@ -47,6 +50,10 @@ export function printStatus(standing: Status): string {
   )
 }
 
+/** Where a command that works on a forecast has got to. */
+export const printOutcome = (standing: Status) =>
+  standing.status === 'need_agent_response' ? printNeed(standing) : printStatus(standing)
+
 /** Forecasts, with what each asks. */
 export const printList = (forecasts: Status[]) =>
   paragraphs(
@@ -70,7 +77,7 @@ export const printFacts = (facts: Fact[]) =>
 
 /** The answer to a question or a questionnaire. */
 export function printAnswer(result: Answer | Questionnaire | Waiting): string {
-  if (result.status !== 'done') return printWaiting(result)
+  if (result.status !== 'done') return printNeed(result)
   if (result.kind !== 'questionnaire')
     return paragraphs(result.answer, result.facts.length > 0 && printFacts(result.facts), result.notice)
   const byQuestion = result.questions.map((question, index) =>
