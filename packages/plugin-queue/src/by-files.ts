@@ -34,13 +34,13 @@ export async function askByFiles(setup: Setup, request: ModelRequest): Promise<u
     }
     const { id, repairs } = row.value
     const file = await readIfThere(tickets.folder.response(id))
-    const verdict = file && (await judge(id, row.value.task.expected_schema, file.text))
+    const verdict = file && (await judge(id, row.value.task.expected_schema, file.bytes))
     if (!verdict || ('errors' in verdict && verdict.partial && Date.now() - file.changed < patienceMs)) {
       throw suspension({ id, kind: 'agent_response', data: await tickets.publish(row.value) })
     }
     if ('errors' in verdict && repairs < maxRepairs) {
       await tickets.add(
-        { ...fields, repairs: repairs + 1, task: toRepair(task, id, file.text, verdict.errors) },
+        { ...fields, repairs: repairs + 1, task: toRepair(task, id, String(file.bytes), verdict.errors) },
         row,
       )
       continue

@@ -1,5 +1,5 @@
 import { existsSync } from 'node:fs'
-import { type Caller, HutchError, type TurnResult } from '@hutch/core'
+import { type Caller, HutchError, isHutchError, type TurnResult } from '@hutch/core'
 import { readIfThere, writeWhole } from './folder.js'
 import { judge } from './judge.js'
 import type { Setup } from './settings.js'
@@ -26,7 +26,7 @@ export function deskOf(setup: Setup) {
 
   async function check(ticket: Ticket, text: string | undefined) {
     const { id, task } = ticket
-    const given = text ?? (await readIfThere(tickets.folder.response(id)))?.text
+    const given = text ?? (await readIfThere(tickets.folder.response(id)))?.bytes
     const verdict =
       given === undefined
         ? { errors: `There is no ${tickets.folder.response(id)}.` }
@@ -42,7 +42,7 @@ export function deskOf(setup: Setup) {
   const report = ({ status, session, text, usage, wait }: TurnResult) =>
     wait?.kind === 'agent_response' ? { ...(wait.data as object), session } : { status, session, text, usage }
 
-  async function resumeSession(id: string, caller: Caller, yes: boolean) {
+  async function resumeSession(id: string, caller: Caller, yes: boolean): Promise<unknown> {
     const session = await bot.sessions.find(id, caller)
     const last = [...session.ended.values()].at(-1)
     if (!session.open) return last && 'result' in last ? report(last.result) : { status: 'idle' }
@@ -53,11 +53,18 @@ export function deskOf(setup: Setup) {
     }
     const { user, role, signal } = caller
     const turn = bot.resume(id, { user, role, signal, approve: yes ? () => true : undefined })
-    for await (const event of turn) {
-      if (event.type === 'toolCall') caller.progress(`${event.name} ${event.text}`)
-      if (event.type === 'notice') caller.progress(event.text)
+    try {
+      for await (const event of turn) {
+        if (event.type === 'toolCall') caller.progress(`${event.name} ${event.text}`)
+        if (event.type === 'notice') caller.progress(event.text)
+      }
+      return report(await turn.result)
+    } catch (error) {
+      // Another resume has finished it meanwhile.
+      if (isHutchError(error, 'not_waiting') && !(await bot.sessions.read(id))?.open)
+        return resumeSession(id, caller, yes)
+      throw error
     }
-    return report(await turn.result)
   }
 
   return {

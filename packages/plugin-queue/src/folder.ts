@@ -7,7 +7,7 @@ import type { Setup } from './settings.js'
 const isMissing = (error: unknown) => (error as NodeJS.ErrnoException).code === 'ENOENT'
 
 /** Reads a file that another program writes, with the time of its last change. */
-export async function readIfThere(path: string): Promise<{ text: string; changed: number } | undefined> {
+export async function readIfThere(path: string): Promise<{ bytes: Buffer; changed: number } | undefined> {
   const file = await open(path).catch((error) => (isMissing(error) ? undefined : Promise.reject(error)))
   try {
     const found = await file?.stat()
@@ -15,7 +15,7 @@ export async function readIfThere(path: string): Promise<{ text: string; changed
     if (!found.isFile() || found.size > maxResponseBytes) {
       throw new HutchError('input_invalid', `${path} is not a file of up to 20 MiB.`, { hint: 'Replace it.' })
     }
-    return { text: new TextDecoder().decode(await file.readFile()), changed: found.mtimeMs }
+    return { bytes: await file.readFile(), changed: found.mtimeMs }
   } finally {
     await file?.close()
   }

@@ -1,3 +1,4 @@
+import { decodeText } from '@hutch/config/files'
 import { explain, type JsonSchema, validate } from '@hutch/core'
 import * as z from 'zod'
 
@@ -24,8 +25,15 @@ export async function judgeOutput(schema: JsonSchema, output: unknown): Promise<
   return problems === undefined ? { output } : { errors: problems }
 }
 
-/** Checks the text of a response to the request `id`. */
-export async function judge(id: string, schema: JsonSchema, text: string): Promise<Verdict> {
+/** Checks a response to the request `id`. */
+export async function judge(id: string, schema: JsonSchema, given: string | Buffer): Promise<Verdict> {
+  let text: string
+  try {
+    text = typeof given === 'string' ? given : decodeText(given, 'It')
+  } catch (error) {
+    // Half a file may end within a character.
+    return { errors: explain(error), partial: true }
+  }
   let value: unknown
   try {
     value = JSON.parse(text)

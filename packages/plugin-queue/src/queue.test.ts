@@ -211,3 +211,23 @@ test("erasing a user removes a group's settled requests, which quote them", asyn
   await bot.hook('userErase', { user: 'ann' }, bot.scope({ user: 'ann' }))
   expect([existsSync(need.request_file), await bot.call('requests.list', { all: true })]).toEqual([false, []])
 })
+
+test('a response in UTF-16 is read, and one in another encoding is never garbled', async () => {
+  const { ask, resume } = await start()
+  const first = await ask('Hi')
+  writeFileSync(first.expected_response_file, `\ufeff${envelope(first, { text: '订单' })}`, 'utf16le')
+  expect((await resume()).text).toBe('订单')
+  const second = await ask('Again')
+  writeFileSync(second.expected_response_file, envelope(second, { text: 'café' }), 'latin1')
+  utimesSync(second.expected_response_file, 0, 0)
+  expect(read((await resume()).request_file).user_prompt).toContain('UTF-8')
+})
+
+test('two resumes at once both give the end of the turn', async () => {
+  const { ask, resume } = await start()
+  answer(await ask('Hi'), { text: 'Hello.' })
+  expect(await Promise.all([resume('test'), resume('test')])).toMatchObject([
+    { text: 'Hello.' },
+    { text: 'Hello.' },
+  ])
+})
