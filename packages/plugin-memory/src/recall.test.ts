@@ -219,3 +219,15 @@ test("an import corrects an item's speaker or time, and refuses a day that does 
   ])
   await expect(load({ time: '2023-02-29' })).rejects.toThrow('ISO 8601')
 })
+
+test('a question in the words of an outdated message gets the present fact, which shares none of them', async () => {
+  const lines = [call('remember', { text: '雇主是字节跳动' })]
+  const { bot, say, requests } = await testBot({ script: () => lines.shift() ?? '好的', plugins: [memory()] })
+  await say('我在字节上班', { session: 'a' })
+  let [{ id }] = await bot.call('memory.list')
+  for (const text of ['雇主是阿里', '雇主是腾讯'])
+    ({ id } = await bot.call('memory.add', { text, replaces: id }))
+  expect(await bot.call('memory.search', { query: '哪里上班' })).toMatchObject([{ text: '雇主是腾讯' }])
+  await say('我在哪里上班？', { session: 'b' })
+  expect(JSON.stringify(requests.at(-1)).match(/字节|阿里|腾讯/g)).toEqual(['腾讯'])
+})

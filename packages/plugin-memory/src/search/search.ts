@@ -8,6 +8,7 @@ import { shelvesInView } from '../shelves.js'
 import { periodTerms } from './dates.js'
 import { nearest } from './embeddings.js'
 import { instancesOf } from './kinds.js'
+import { updated } from './outdated.js'
 import { type Question, readQuestion } from './question.js'
 import { readSignals, type Signals, scoreOf } from './signals.js'
 
@@ -77,16 +78,14 @@ export async function search(
   { limit = 10, only }: { limit?: number; only?(found: Found): boolean } = {},
 ): Promise<Found[]> {
   const candidates = await gather(setup, scope, query, limit)
-  // What a superseded fact was drawn from is out of date with it, and so are the replies that drew on either.
-  const outdated = new Set<string>()
-  for (const { memory } of candidates)
-    if (memory.supersededBy) for (const id of [memory.id, ...(memory.evidence ?? [])]) outdated.add(id)
-  const isCurrent = ({ id, layer, supersededBy, evidence = [] }: Memory) =>
-    layer === 'episode' ? ![id, ...evidence].some((source) => outdated.has(source)) : !supersededBy
-  const found = candidates
-    .filter(({ memory }) => memory.layer !== 'lesson' && isCurrent(memory))
+  const isWanted = (found: Found) => found.layer !== 'lesson' && (!only || only(found))
+  const ranked = candidates
     .map(({ memory, signals }): Found => ({ ...memory, signals, score: scoreOf(signals) }))
-    .filter((candidate) => !only || only(candidate))
+    .filter(isWanted)
     .sort((first, second) => second.score - first.score || second.time - first.time)
+  // Looking for what is out of date costs a search, so the rest are looked at only if the best fall short.
+  const current = async (some: Found[]) => (await updated(setup, shelvesInView(scope), some)).filter(isWanted)
+  const best = await current(ranked.slice(0, limit))
+  const found = best.length < Math.min(limit, ranked.length) ? await current(ranked) : best
   return passRecall(setup, scope, query, found.slice(0, limit))
 }
