@@ -1,4 +1,12 @@
-import { type Channel, type Context, explain, type Finding, isHutchError } from '@hutch/core'
+import {
+  type Channel,
+  type Context,
+  explain,
+  type Finding,
+  HutchError,
+  isHutchError,
+  type Services,
+} from '@hutch/core'
 import * as z from 'zod'
 import type { AccountSettings, ChannelLimits } from './contract.js'
 
@@ -55,7 +63,7 @@ async function check(account: Account<never>, signal: AbortSignal): Promise<Find
 
 /** Registers the channel `<kind>:<account>` and its part of `hutch doctor`. The account is opened at first use. */
 export function registerAccount<Offered extends Method>(
-  ctx: Pick<Context, 'channel' | 'register'>,
+  ctx: Pick<Context, 'bot' | 'channel' | 'register' | 'serve'>,
   { kind, settings, limits, secrets, offers, open }: AccountOptions<Offered>,
 ): void {
   const { account, owners, allowFrom, requireMention, locale } = settings
@@ -76,6 +84,13 @@ export function registerAccount<Offered extends Method>(
     limits,
     secrets,
     send: async (message, signal) => (await opened()).send(message, signal),
+  })
+  // An account is of use without a gateway, to send or to check, so it is missed only once messages are expected.
+  ctx.serve(() => {
+    if (ctx.bot.service('gateway' as keyof Services)) return
+    throw new HutchError('service_missing', `Nothing would answer the messages of ${name}.`, {
+      hint: 'Add @hutch/plugin-gateway to the plugins.',
+    })
   })
   ctx.register('check', { name, run: async (signal) => check(await opened(), signal) })
 }
