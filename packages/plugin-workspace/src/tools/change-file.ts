@@ -39,6 +39,11 @@ async function plan(args: ChangeArgs, path: string) {
     const { bytes, count } = replaceText(before, args)
     return { before, after: bytes, report: `Edited ${args.path}${count > 1 ? ` in ${count} places` : ''}.` }
   }
+  if (args.path.endsWith('/')) {
+    throw new HutchError('file_invalid', `${args.path} names a folder.`, {
+      hint: 'Name a file in it. Its folders are made with it.',
+    })
+  }
   const before = look(path) && (await contentOf(path, args.path))
   const after = overwrite(before, args.content)
   return {

@@ -27,6 +27,12 @@ test.for(Object.keys(forms))(
   },
 )
 
+test("write_file does not make a file of a folder's name", async () => {
+  const { use } = await workBot()
+  expect(await use('write_file', { path: 'notes/', content: '' })).toContain('names a folder')
+  expect(await use('write_file', { path: 'notes/a.txt', content: '' })).toContain('Created')
+})
+
 describe('read_file', () => {
   test('gives a part of a file, and says where to go on', async () => {
     const long = Array.from({ length: 100_000 }, (_, index) => `行 ${index + 1}`).join('\n')
