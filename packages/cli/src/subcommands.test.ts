@@ -6,6 +6,12 @@ import { withModel } from './installation.fixture.js'
 
 const plugin = (setup) => `export default { name: 'mine', setup(ctx) { ${setup} } }`
 
+test('a ~ that no shell has expanded in HUTCH_HOME is the home of the user', async () => {
+  const hutch = testHutch()
+  const env = { HOME: hutch.home, HUTCH_HOME: '~/bots' }
+  expect((await hutch.json('status', { env })).home).toBe(`${hutch.home}/bots`)
+})
+
 test("a plugin's action is a subcommand, with flags, help and --json", async () => {
   const source = plugin(`ctx.action({
     name: 'pet.feed', description: 'Feed a pet', command: { words: ['name'] },

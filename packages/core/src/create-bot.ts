@@ -15,7 +15,7 @@ import { Turns } from './turn/turns.js'
 
 /** The home folder: `$HUTCH_HOME`, or else `~/.hutch`. */
 export function defaultHome(env: NodeJS.ProcessEnv = process.env): string {
-  return resolve(env.HUTCH_HOME || join(homedir(), '.hutch'))
+  return resolve(env.HUTCH_HOME?.replace(/^~(?=$|\/)/, homedir) || join(homedir(), '.hutch'))
 }
 
 function checkAgents(agents: readonly Agent[]) {
