@@ -117,9 +117,11 @@ export class Place {
     const ignoreFile = join(this.folder, 'gitignore')
     const configFile = join(this.folder, 'gitconfig')
     const isOwner = scope.audience === selfAudience
-    const identity: [string, string][] = [
+    const defaults: [string, string][] = [
       ['user.name', 'Hutch'],
       ['user.email', 'hutch@localhost'],
+      // Or git writes a Chinese name in octal, which no tool takes.
+      ['core.quotePath', 'false'],
     ]
     // Or `git stash -u` and `git clean` would fail to remove the placeholders.
     const standing = placeholders
@@ -128,7 +130,7 @@ export class Place {
     writeIfChanged(ignoreFile, `${isOwner ? git.ignored : ''}\n${standing.join('')}`)
     writeIfChanged(
       configFile,
-      gitConfigText([...identity, ...(isOwner ? git.personal : []), ['core.excludesFile', ignoreFile]]),
+      gitConfigText([...defaults, ...(isOwner ? git.personal : []), ['core.excludesFile', ignoreFile]]),
     )
     return {
       rules: [

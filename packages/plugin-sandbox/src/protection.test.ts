@@ -39,6 +39,11 @@ test('prompt files, skills and .hutch cannot be changed, moved or made, and no t
   for (const path of Object.keys(files)) expect(readFileSync(join(root, path), 'utf8')).toBe('rules')
 })
 
+test('git names Chinese files as the file tools take them', async (context) => {
+  const { shell } = await repositoryBot(context, {})
+  expect(await shell('touch 周报.md && git status --short')).toBe('?? 周报.md')
+})
+
 test('a file can be moved out of a folder that holds a prompt file', async (context) => {
   const { shell } = await repositoryBot(context, { 'project/a/AGENTS.md': 'rules', 'project/a/file': 'text' })
   expect(await shell('git mv a/file file && git status --short')).toBe('R  a/file -> file')
