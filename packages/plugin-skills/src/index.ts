@@ -4,8 +4,7 @@ import { Library } from './library.js'
 import { offerMatches, skillsPrompt } from './prompt.js'
 import { needs, type Setup, settings } from './settings.js'
 
-export type { Listed } from './listing.js'
-export type { Requirements, Skill } from './skill.js'
+export type { Listed, Requirements, Skill } from './skill.js'
 
 /** Skills: instructions in SKILL.md folders, which the model loads when it needs them. */
 export default definePlugin({

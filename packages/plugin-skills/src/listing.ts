@@ -8,24 +8,10 @@ import { notices } from './notices.js'
 import { missingFor } from './requirements.js'
 import { activeKey, namesIn } from './session-state.js'
 import type { Setup } from './settings.js'
-import type { Found, Source } from './skill.js'
+import type { Found, Listed } from './skill.js'
 import { alwaysOn } from './standing.js'
 
 const mostInChat = 40
-
-/** A skill, as a list shows it. */
-export interface Listed {
-  name: string
-  description: string
-  source: Source
-  status: 'ready' | 'missing' | 'skipped'
-  /** Its SKILL.md. Only owners are told. */
-  file?: string
-  /** The requirements that are not met. */
-  missing: string[]
-  /** What else is worth knowing, such as why it was skipped. */
-  notes: string[]
-}
 
 /** One skill in full. */
 export interface Detailed extends Listed {

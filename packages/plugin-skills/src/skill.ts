@@ -81,3 +81,17 @@ declare module '@hutch/core' {
     skill: Skill
   }
 }
+
+/** A skill, as a list shows it. */
+export interface Listed {
+  name: string
+  description: string
+  source: Source
+  status: 'ready' | 'missing' | 'skipped'
+  /** Its SKILL.md. Only owners are told. */
+  file?: string
+  /** The requirements that are not met. */
+  missing: string[]
+  /** What else is worth knowing, such as why it was skipped. */
+  notes: string[]
+}
