@@ -141,3 +141,17 @@ test('a lesson that is switched off while it is being erased stays erased', asyn
   }
   expect(await kept()).toBe('[]')
 })
+
+test.each([
+  ['Phone number: 13800138000', '有事打 13800138000 找我', '13800138000'],
+  ['Mobile: 415-555-0134', 'Ring me on 415 555 0134 tonight', '0134'],
+  ['Private address: pip@example.org', 'Write to Pip@example.org instead', 'example.org'],
+])('forgetting "%s" also erases a message that gives it in other words', async (fact, said, secret) => {
+  const { bot, turn, kept } = await start()
+  await turn(said, [])
+  await turn('The launch is on 2030-01-31, in room 13800', [])
+  const { id } = await bot.call('memory.add', { text: `${fact}, since 2030-01-31` })
+  await bot.call('memory.delete', { id })
+  expect(await kept()).not.toContain(secret)
+  expect(await kept()).toContain('The launch')
+})

@@ -27,6 +27,13 @@ const distinct = (memories: Memory[]) => [...new Map(memories.map((each) => [key
 const drawnFrom = (setup: Setup, shelves: string[], sources: Memory[]) =>
   readMatches(setup, shelves, [...new Set(sources.map(({ id }) => evidenceTerm(id)))], mostCopies)
 
+/** Mail addresses, and numbers as long as a phone's. Whatever words are around one, it gives the fact away. */
+function identifiersIn(text: string): string[] {
+  const undated = text.toLowerCase().replace(/\b\d{4}-\d\d?-\d\d?\b/g, '.')
+  const found = undated.match(/[\w.+-]{1,64}@[\w-]+(\.[\w-]+)+|\d([ -]?\d){6,}/g) ?? []
+  return found.map((identifier) => identifier.replace(/[ -]/g, ''))
+}
+
 /** A memory with every copy of what it says. Another fact from the same message is no copy, and stays. */
 async function withCopies(setup: Setup, target: Memory): Promise<Memory[]> {
   const shelves = await listShelves(setup, partsOf(target.shelf).audience)
@@ -35,6 +42,7 @@ async function withCopies(setup: Setup, target: Memory): Promise<Memory[]> {
   const copies = [...statements]
   for (const { text, speaker, by, layer, origin, evidence = [] } of statements) {
     const gist = gistOf(text, speaker)
+    const identifiers = identifiersIn(layer === 'episode' ? '' : text)
     // An imported message stands for itself: what resembles it in the same import is other data.
     const isCopy = (other: Memory) =>
       (other.by === by &&
@@ -42,7 +50,8 @@ async function withCopies(setup: Setup, target: Memory): Promise<Memory[]> {
         plainForm(other.text) === plainForm(text)) ||
       (other.origin !== 'import' &&
         (other.layer === 'episode' || (layer === 'episode' && other.by === by)) &&
-        restates(gistOf(other.text), gist))
+        (restates(gistOf(other.text), gist) ||
+          identifiersIn(other.text).some((each) => identifiers.includes(each))))
     copies.push(...(await readMatches(setup, shelves, termsOf(text).slice(0, 64), mostCopies)).filter(isCopy))
     if (layer !== 'episode') copies.push(...(await readIds(setup, shelves, evidence)))
   }
