@@ -85,6 +85,21 @@ test('a report opens only the files that have changed since the last look', asyn
   expect((await run('audit.report')).findings).toMatchObject([{ line: 3 }])
 })
 
+test("the cause of a failure, which may tell of the owner's set-up, is kept from members and groups", async () => {
+  const { bot } = await auditor([new Error('Bad key sk-1')])
+  const errors = []
+  for (const asker of [{ user: 'ann' }, { audience: 'team' }, {}]) {
+    await bot.service('workspace').write(bot.scope(asker), 'uploads/app/db.js', code)
+    errors.push((await bot.call('audit', {}, asker)).audit.error)
+  }
+  expect(errors).toEqual(['log', 'log', 'sk-1'].map((text) => expect.stringContaining(text)))
+})
+
+test('lines are counted as read_file counts them', async () => {
+  const { run } = await auditor([report()], { 'db.js': code.replaceAll('\n', '\r') })
+  expect((await run('audit')).findings).toMatchObject([{ line: 2 }])
+})
+
 test('findings belong to their audience, and go with their user', async () => {
   const { bot, project } = await auditor([report()])
   const ann = { user: 'ann' }

@@ -1,4 +1,4 @@
-import type { Bot, Clock, Scope, Store } from '@hutch/core'
+import type { Bot, Clock, Logger, Scope, Store } from '@hutch/core'
 import type { Gateway } from '@hutch/plugin-gateway'
 import type { Workspace } from '@hutch/plugin-workspace'
 import type { Reading } from './reading.js'
@@ -28,6 +28,7 @@ export interface Desk {
   bot: Bot
   store: Store
   clock: Clock
+  log: Logger
   workspace: Workspace
   gateway?: Gateway
   config: { rounds: number; steps: number }

@@ -18,7 +18,7 @@ export async function textOf(workspace: Workspace, scope: Scope, path: string): 
     if (size > maxMiB * 2 ** 20) throw new HutchError('file_too_large', `${path} is over ${maxMiB} MiB.`)
     const bytes = await handle.readFile()
     const decoder = new TextDecoder(encodingsByMark[bytes.toString('hex', 0, 2)])
-    return decoder.decode(bytes).replaceAll('\r\n', '\n')
+    return decoder.decode(bytes).replace(/\r\n?/g, '\n')
   } finally {
     await handle.close()
   }

@@ -45,7 +45,16 @@ export default definePlugin({
     const { store, clock, workspace, gateway } = ctx.services
     // Switching off the workspace must not fail the boot of the other starter plugins.
     if (!workspace) return ctx.log.debug('Audits are off, since they need the workspace plugin.')
-    const desk: Desk = { bot: ctx.bot, store, clock, workspace, gateway, config, runs: new Map() }
+    const desk: Desk = {
+      bot: ctx.bot,
+      log: ctx.log,
+      store,
+      clock,
+      workspace,
+      gateway,
+      config,
+      runs: new Map(),
+    }
     const runOf = ({ tags }: Scope) => desk.runs.get(tags.audit ?? '')
 
     addActions(ctx, desk)

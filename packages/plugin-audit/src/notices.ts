@@ -7,6 +7,7 @@ const en = {
   resumed: (folder: string, files: number) =>
     `Going on with the unfinished audit of ${folder} (files: ${files}). /stop ends it.`,
   waits: 'The audit waits for the desktop agent. Its result will be posted here.',
+  inLog: "An owner can find the cause in Hutch's log.",
   round: (round: number, most: number) => `Round ${round} of at most ${most}`,
   report: (id: string) => `Audit report ${id}`,
   title: (folder: string) => `Audit of ${folder}`,
@@ -73,6 +74,7 @@ const zh: typeof en = {
   begun: (folder, files) => `正在审计 ${folder}（${files} 个文件）。可能需要几分钟，发送 /stop 可停止。`,
   resumed: (folder, files) => `正在继续 ${folder} 未完成的审计（${files} 个文件）。发送 /stop 可停止。`,
   waits: '审计正在等待桌面智能体应答，结果会发到这里。',
+  inLog: '所有者可以在 Hutch 的日志中查看原因。',
   round: (round, most) => `第 ${round} 轮（最多 ${most} 轮）`,
   report: (id) => `审计报告 ${id}`,
   title: (folder) => `${folder} 的审计`,

@@ -38,6 +38,14 @@ async function resultOf(desk: Desk, audience: Audience, audit: Audit): Promise<A
   return { status: audit.status, audit, findings: findings.filter(({ gone }) => !gone) }
 }
 
+/** Why an audit failed. Unless it was refused, that may tell of the owner's set-up, and is for an owner alone. */
+function causeFor({ log }: Desk, { user, role, audience, locale }: Scope, error: unknown): string {
+  const isRefusal = isHutchError(error, 'denied') || isHutchError(error, 'not_allowed')
+  if (isRefusal || (role === 'owner' && audience === `person:${user}`)) return explain(error)
+  log.error(`An audit failed: ${explain(error)}`, { user })
+  return notices[locale].inLog
+}
+
 /** Takes an audit to its end or its next wait. One whose bot closes stays unfinished. */
 async function conduct(desk: Desk, job: Job): Promise<AuditResult> {
   const { run, signal } = job
@@ -55,7 +63,7 @@ async function conduct(desk: Desk, job: Job): Promise<AuditResult> {
     if (isClosing) audit.status = 'running'
     else if (signal.aborted) audit.status = 'stopped'
     else if (!isHutchError(error, 'suspended'))
-      Object.assign(audit, { status: 'failed', error: explain(error) })
+      Object.assign(audit, { status: 'failed', error: causeFor(desk, scope, error) })
     else need = { status: 'need_agent_response', ...Object(error.wait?.data) }
   }
   await save(desk, job, await measure(desk, job))
