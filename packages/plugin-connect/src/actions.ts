@@ -1,7 +1,7 @@
 import type { Surface } from '@hutch/core'
 import * as z from 'zod'
+import type { Connection } from './connection.js'
 import type { Desk } from './desk.js'
-import type { Connection } from './report.js'
 import { type Setup, services, titles } from './settings.js'
 
 const personal = { role: 'member' as const, offer: ['cli', 'chat', 'rpc'] as Surface[], private: true }

@@ -1,8 +1,9 @@
+import type { Connection } from './connection.js'
 import { type Desk, hangUp } from './desk.js'
 import { ask, below } from './http.js'
 import type { Holder, Login } from './logins.js'
 import { notices } from './notices.js'
-import { type Connection, connectionOf } from './report.js'
+import { connectionOf } from './report.js'
 import { type Service, services, titles } from './settings.js'
 
 const revokeMs = 5000

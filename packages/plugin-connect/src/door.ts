@@ -1,7 +1,7 @@
 import { explain } from '@hutch/core'
 import type { Admission, Entrance, Place } from '@hutch/plugin-gateway'
+import type { Report } from './connection.js'
 import { notices } from './notices.js'
-import type { Report } from './report.js'
 import { requestIn } from './secrets.js'
 import type { Setup } from './settings.js'
 

@@ -211,3 +211,11 @@ test('no tool is in the first request, and each can be found', async () => {
   )
   expect(JSON.stringify([requests[0].tools, requests[0].system])).not.toMatch(/github|gmail/i)
 })
+
+test("--yes approves a change for the terminal's user, and for nobody else", async () => {
+  const { bot, say, use, github } = await connected()
+  const approve = () => ({ approved: true, by: '--yes' })
+  await bot.call('connect.github', { token: github.token('olga') })
+  expect((await say(using('github_write', newIssue), { approve })).text).toContain('number')
+  expect(await use('ann', 'github_write', newIssue, { approve })).toContain('Only the person')
+})

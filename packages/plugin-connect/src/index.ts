@@ -6,7 +6,7 @@ import { withoutSecrets } from './secrets.js'
 import { needs, returnPath, settingsSchema } from './settings.js'
 import { addTools } from './tools.js'
 
-export type { Connection, Report } from './report.js'
+export type { Connection, Report } from './connection.js'
 
 /** Lets each person connect their own GitHub and Gmail, for their own turns and jobs. */
 export default definePlugin({

@@ -1,5 +1,5 @@
 import type { Page } from '@hutch/plugin-console'
-import type { Connection, Report } from './report.js'
+import type { Connection, Report } from './connection.js'
 
 /** The console's page of accounts. */
 export const page: Page = {

@@ -1,4 +1,4 @@
-import type { Tool, ToolTurn, Turn } from '@hutch/core'
+import { self, type Tool, type ToolTurn, type Turn } from '@hutch/core'
 import type { Desk } from './desk.js'
 import type { RemoteCall } from './github/remote.js'
 import type { Draft } from './gmail/send.js'
@@ -44,7 +44,8 @@ export function addTools({ ctx, config }: Setup, desk: () => Promise<Desk>) {
     })
   }
   ctx.observe('toolDecision', ({ id, name, approved, by, permission }, { user, session }) => {
-    if (names.has(name) && approved && permission?.approver === 'asker' && (by ?? user) !== user)
+    const person = by === '--yes' ? self : (by ?? user)
+    if (names.has(name) && approved && permission?.approver === 'asker' && person !== user)
       overruled.add(`${session} ${id}`)
   })
 

@@ -52,7 +52,12 @@ export function deskOf(setup: Setup) {
       return { status: 'handed_to_gateway', session: id }
     }
     const { user, role, signal } = caller
-    const turn = bot.resume(id, { user, role, signal, approve: yes ? () => true : undefined })
+    const turn = bot.resume(id, {
+      user,
+      role,
+      signal,
+      approve: yes ? () => ({ approved: true, by: user }) : undefined,
+    })
     try {
       for await (const event of turn) {
         if (event.type === 'toolCall') caller.progress(`${event.name} ${event.text}`)

@@ -231,3 +231,15 @@ test('two resumes at once both give the end of the turn', async () => {
     { text: 'Hello.' },
   ])
 })
+
+test("resume --yes approves in its caller's name, and not the asker's", async () => {
+  const approvers = []
+  function setup(ctx) {
+    ctx.tool({ name: 'send', description: 'Send', run: () => 'Sent' })
+    ctx.observe('toolDecision', ({ by }) => void approvers.push(by))
+  }
+  const { say, bot } = await testBot({ plugins: [queue(), { name: 'tools', setup }] })
+  answer((await say('Send it', { user: 'ann' })).wait.data, { tool_calls: [{ name: 'send', arguments: {} }] })
+  await bot.call('resume', { yes: true }, { surface: 'cli' })
+  expect(approvers).toEqual(['self'])
+})
