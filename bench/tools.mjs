@@ -1,5 +1,5 @@
 // Times the commands and tools that need something prepared, on usual inputs and on ones ten or more times as large:
-//   node bench/tools.mjs [--home FOLDER] [--runs 3] [--keep] [skills] [mcp] [files] [forecast] [audit] [tools] [documents]
+//   node bench/tools.mjs [--home FOLDER] [--runs 3] [--keep] [skills] [mcp] [files] [forecast] [audit] [tools] [documents] [accounts]
 // `--home` runs them on a copy of that home, such as the heavy one of commands.mjs. Run `npm run build` first.
 // Each figure is of the whole command: its wall time, and its CPU time with that of the children that ended before it.
 import { execFile } from 'node:child_process'
@@ -11,11 +11,12 @@ import { dirname, join } from 'node:path'
 import { fileURLToPath } from 'node:url'
 import { parseArgs, promisify } from 'node:util'
 import { createBot } from '@hutch/core'
+import connect from '@hutch/plugin-connect'
 import store from '@hutch/plugin-store'
 import workspace from '@hutch/plugin-workspace'
 import { call, scriptedModel } from '@hutch/testing'
 import { fakeOpenAI } from '@hutch/testing/openai'
-import { transform } from 'esbuild'
+import { build, transform } from 'esbuild'
 import { median } from './peers/rig.mjs'
 
 /** @typedef {import('@hutch/testing').Line} Line */
@@ -220,7 +221,7 @@ async function audit() {
     const size = `${count} files, ${perStep * 40} findings`
     await measure(size, 'audit .', `high ${perStep * 40}`, { runs: 1 })
     await measure(size, 'audit issues', 'Injection', { reads: true })
-    await measure(size, 'audit report', 'Files not read')
+    await measure(size, 'audit report', 'Files not read', { reads: true })
     await measure(size, 'audit reports', 'Findings', { reads: true })
     for (const format of ['json', 'markdown', 'html', 'sarif', 'pdf'])
       await measure(size, `audit export ${format} -o report.${format}`, 'Saved', {
@@ -309,6 +310,7 @@ async function documents() {
       `# 第 ${n} 章\n\n${'Sales **rose**. '.repeat(15)}\n\n1. One\n2. Two\n\n`
     await writeAndRead('docx', `${count} chapters`, { markdown: many(count, chapter).join('') })
   }
+  await writeAndRead('docx', '2000 numbered lists', { markdown: '1. One\n2. Two\n\nText\n\n'.repeat(2000) })
   for (const count of [20, 300]) {
     const slides = many(count, (n) => ({
       title: `Slide ${n}`,
@@ -323,6 +325,59 @@ async function documents() {
   }
 }
 
+/** The fakes of GitHub and Google, which were written for the test runner. @param {(() => void)[]} closers */
+async function accountFakes(closers) {
+  const outfile = inCheckout('node_modules/.cache/account-fakes.mjs')
+  const contents = "export * from './fake-github.js'; export * from './fake-google.js'"
+  const runner = join(root, 'runner.mjs')
+  writeFileSync(runner, 'export const onTestFinished = (close) => globalThis.closers.push(close)')
+  Object.assign(globalThis, { closers })
+  const stdin = { contents, resolveDir: inCheckout('packages/plugin-connect/test') }
+  await build({
+    stdin,
+    outfile,
+    bundle: true,
+    format: 'esm',
+    packages: 'external',
+    alias: { vitest: runner },
+  })
+  const { fakeGitHub, fakeGoogle } = await import(outfile)
+  return { hub: await fakeGitHub(), google: await fakeGoogle() }
+}
+
+async function accounts() {
+  enter()
+  /** @type {(() => void)[]} */
+  const closers = []
+  try {
+    const { hub, google } = await accountFakes(closers)
+    const settings = { github: hub.settings, gmail: google.settings }
+    const config = JSON.parse(readFileSync(join(home, 'config.json'), 'utf8'))
+    config.plugins.connect = settings
+    writeFileSync(join(home, 'config.json'), JSON.stringify(config))
+    const bot = await createBot({ home, plugins: [store(), connect(settings)] })
+    await bot.call('connect.github', { token: hub.token('ann') })
+    const { url } = Object(await bot.call('connect.gmail', { send: true }))
+    await bot.call('connect.gmail', { address: google.allow(url, 'ann@example.com') })
+    await bot.close()
+    const repo = { owner: 'acme', repo: 'vault' }
+    for (const count of [30, 3000]) {
+      hub.issues.vault = many(count, (n) => ({ title: `问题 ${n} `.repeat(20), by: 'ann' }))
+      const list = call('github_read', { tool: 'list_issues', arguments: repo })
+      await measureTool('github_read', `${count} issues`, [list], '问题')
+    }
+    for (const length of [200, 15_000]) {
+      const [text, size] = ['字'.repeat(length), `${length} characters`]
+      const write = call('github_write', { tool: 'issue_write', arguments: { ...repo, title: text } })
+      await measureTool('github_write', size, [write], 'number')
+      const send = call('gmail_send', { to: ['bob@example.com'], subject: '周报', text })
+      await measureTool('gmail_send', size, [send], 'Sent')
+    }
+  } finally {
+    for (const close of closers) close()
+  }
+}
+
 try {
   if (flags.home) cpSync(flags.home, home, { recursive: true })
   mkdirSync(home, { recursive: true, mode: 0o700 })
@@ -334,7 +389,16 @@ try {
   writeFileSync(join(home, 'config.json'), JSON.stringify(config), { mode: 0o600 })
   await hutch(['agent', '-m', 'Make the caches.'])
   console.log(`${'Milliseconds'.padEnd(72)}    wall     CPU`)
-  for (const [name, group] of Object.entries({ skills, mcp, files, forecast, audit, tools, documents }))
+  for (const [name, group] of Object.entries({
+    skills,
+    mcp,
+    files,
+    forecast,
+    audit,
+    tools,
+    documents,
+    accounts,
+  }))
     if (chosen.length === 0 || chosen.includes(name)) await group()
 } finally {
   github.close()
