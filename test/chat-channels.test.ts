@@ -76,6 +76,24 @@ describe.for([
     for (const secret of secrets) expect(stdout + stderr).not.toContain(account[secret])
   })
 
+  test('onboarding speaks Chinese', async () => {
+    const [{ account }, { onboarding }] = [
+      await fake(),
+      await import(`../packages/plugin-${name}/src/index.ts`),
+    ]
+    const told = []
+    const field = (flag) => flag.slice(name.length + 1).replace(/-(.)/g, (_, letter) => letter.toUpperCase())
+    const ask = async (question) => account[field(question.name)]
+    await onboarding.run({
+      locale: 'zh',
+      ask,
+      confirm: async () => true,
+      tell: (text) => told.push(text),
+      set() {},
+    })
+    expect([told[0], told.at(-1)]).toEqual(Array(2).fill(expect.stringMatching(/\p{Script=Han}/u)))
+  })
+
   test('onboarding keeps the secrets out of the config, and the doctor signs in with them', async () => {
     const [{ account }, model] = [await fake(), await fakeOpenAI(() => 'Hi')]
     onTestFinished(() => model.close())

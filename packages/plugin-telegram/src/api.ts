@@ -39,18 +39,18 @@ function toFailure(error: unknown, { token, apiUrl }: Settings): HutchError {
       retryable: true,
     })
   }
-  const { description, error_code: status, parameters } = error
+  const {
+    description = "the answer is not the Bot API's, so check apiUrl",
+    error_code: status,
+    parameters,
+  } = error
   const [, code = 'telegram_refused', hint] = known.find(([words]) => words.test(description)) ?? []
   const moved = parameters.migrate_to_chat_id
-  return new HutchError(
-    code,
-    `Telegram refused ${error.method}: ${maskSecrets(String(description), [token])}.`,
-    {
-      hint: moved ? `The group's id is now ${moved}.` : hint,
-      retryable: status === 429 || status >= 500,
-      retryAfterMs: parameters.retry_after && parameters.retry_after * 1000,
-    },
-  )
+  return new HutchError(code, `Telegram refused ${error.method}: ${maskSecrets(description, [token])}.`, {
+    hint: moved ? `The group's id is now ${moved}.` : hint,
+    retryable: status === 429 || status >= 500,
+    retryAfterMs: parameters.retry_after && parameters.retry_after * 1000,
+  })
 }
 
 /** Makes one call through grammY, on Hutch's connections and proxy. */
