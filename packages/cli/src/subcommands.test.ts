@@ -128,3 +128,16 @@ test("status shows the model and the plugins' own reports, and no secret", async
   expect(stdout).toMatch(/Agent +main: openai.*Pets +All fed/s)
   expect(stdout + JSON.stringify(await hutch.json('status'))).not.toContain('sk-dummy')
 })
+
+test('a check that keeps the process busy, as a large database does, makes no other late', async () => {
+  const checks = `export default { name: 'checks', setup(ctx) {
+    const pause = (ms) => new Promise((resolve) => setTimeout(resolve, ms))
+    const ok = [{ level: 'ok', text: 'Fine.' }]
+    ctx.register('check', { name: 'busy', run: () => pause(1).then(() => Atomics.wait(new Int32Array(new SharedArrayBuffer(4)), 0, 0, 2000) && ok) })
+    ctx.register('check', { name: 'quick', run: () => pause(20).then(() => pause(20)).then(() => ok) })
+  } }`
+  const hutch = testHutch({ config: { plugins: { './checks.mjs': {} } }, home: { 'checks.mjs': checks } })
+  const { stdout } = await hutch.run('doctor')
+  expect(stdout).toContain('✓ busy')
+  expect(stdout).toContain('✓ quick')
+})

@@ -7,6 +7,7 @@ type Result = Finding & { check: string }
 
 /** With start-up, this keeps the command under two seconds. */
 const deadlineMs = 1500
+const tickMs = 100
 
 async function runCheck(check: Check, signal: AbortSignal): Promise<Result[]> {
   const late: Finding = {
@@ -27,7 +28,13 @@ export async function run(_: unknown, { config }: Invocation): Promise<Result[]>
   return withBot(bot, async () => {
     const patience = new AbortController()
     process.getBuiltinModule('node:events').setMaxListeners(0, patience.signal)
-    setTimeout(() => patience.abort(), deadlineMs)
+    // Counted in ticks, so that the time in which one check keeps the process busy is not held against the others.
+    let ticks = 0
+    const timer = setInterval(() => {
+      if (++ticks * tickMs < deadlineMs) return
+      clearInterval(timer)
+      patience.abort()
+    }, tickMs)
     const checks = [...ownChecks(bot, config, problems), ...bot.list('check')]
     return (await Promise.all(checks.map((check) => runCheck(check, patience.signal)))).flat()
   })
