@@ -47,7 +47,7 @@ async function withOwnCache() {
     expect(stdout).toBe('Hello.\n')
     return [...new Set(stderr.match(/(?<=: )(cached|compiled)/g))]
   }
-  return { ways, folder: join(temporary, `hutch-cache-${process.getuid()}`) }
+  return { hutch, temporary, ways, folder: join(temporary, `hutch-cache-${process.getuid()}`) }
 }
 
 test('a later run uses the code that the first compiled, and replaces it if it is cut short', async () => {
@@ -57,6 +57,14 @@ test('a later run uses the code that the first compiled, and replaces it if it i
   for (const name of readdirSync(folder)) if (name.includes('-agent-')) truncateSync(join(folder, name), 100)
   expect(await ways()).toEqual(['compiled'])
   expect(await ways()).toEqual(['cached'])
+})
+
+test('a long run stores its compiled code early, before V8 can drop it', async () => {
+  const { hutch, temporary, folder } = await withOwnCache()
+  const gateway = hutch.start('gateway', { env: { TMPDIR: temporary } })
+  const stored = () => readdirSync(folder).filter((name) => /-other-chunk-\w+$/.test(name)).length
+  await expect.poll(stored, { timeout: 30_000 }).toBeGreaterThan(0)
+  await gateway.stop('SIGKILL')
 })
 
 test('compiled code is not taken from a folder that another user could have written to', async () => {

@@ -44,11 +44,11 @@ function readCache(path) {
   }
 }
 
-/** @param {string} path @param {import('node:vm').Script} script */
-function writeCache(path, script) {
+/** @param {string} path @param {Buffer} data */
+function writeCache(path, data) {
   const partial = `${path}.${process.pid}`
   try {
-    writeFileSync(partial, script.createCachedData(), { mode: 0o600, flag: 'wx' })
+    writeFileSync(partial, data, { mode: 0o600, flag: 'wx' })
     renameSync(partial, path)
   } catch {
     // A full or read-only disk costs only time.
@@ -58,11 +58,26 @@ function writeCache(path, script) {
   }
 }
 
-/** @type {[string, import('node:vm').Script][]} */
-const uncached = []
+/** V8 drops code that has not run for a while, so a long run stores its cache early, and not at its end. */
+const earlyMs = 2000
+
+/** @param {string} path @param {import('node:vm').Script} script */
+function storeLater(path, script) {
+  let stored = 0
+  function store() {
+    const data = script.createCachedData()
+    if (data.length > stored) writeCache(path, data)
+    stored = data.length
+  }
+  setTimeout(store, earlyMs).unref()
+  atExit.push(() => performance.now() < 10 * earlyMs && store())
+}
+
+/** @type {(() => unknown)[]} */
+const atExit = []
 process.on('exit', (code) => {
   // A run that failed may have called little of what the next one needs.
-  if (code === 0) for (const [path, script] of uncached) writeCache(path, script)
+  if (code === 0) for (const store of atExit) store()
 })
 
 /** @param {string} name */
@@ -73,7 +88,7 @@ async function run(name) {
   const cachedData = cache ? readCache(cache) : undefined
   const script = new Script(readFileSync(filename, 'utf8'), { filename, cachedData })
   const cached = script.cachedDataRejected === false
-  if (cache && !cached) uncached.push([cache, script])
+  if (cache && !cached) storeLater(cache, script)
   debug('%s %s', cached ? 'cached' : 'compiled', filename)
   const meta = { url: new URL(`${name}.js`, import.meta.url).href, filename, dirname: import.meta.dirname }
   return script.runInThisContext()(load, (/** @type {string} */ specifier) => import(specifier), meta)
