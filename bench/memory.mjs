@@ -1,6 +1,6 @@
 // How well memory recalls, and how fast.
 //   node bench/memory.mjs recall FILE [--fit]   FILE has lines of { sample, items, questions: [{ query, evidence }] }
-//     DATABASE=postgres or mariadb runs it on that server
+//     DATABASE=postgres, mariadb or mysql runs it on that server
 //   node bench/memory.mjs speed [COUNT] [FILE]  Made-up messages, or those of FILE over and over
 import { execFile } from 'node:child_process'
 import { mkdtempSync, readFileSync, rmSync, writeFileSync } from 'node:fs'
