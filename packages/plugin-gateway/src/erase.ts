@@ -3,19 +3,17 @@ import type { Desk } from './desk.js'
 import { contactOf, type Person } from './directory.js'
 import { fileKey, type Mail } from './outbox.js'
 import type { Talk } from './serving/talk.js'
-import type { Item } from './serving/ticket.js'
+import { type Item, pausedRows, putItem } from './serving/ticket.js'
 import { summon, tables, topics } from './tables.js'
 
 /** Stops and blanks the waiting messages that are being erased, which would otherwise be run again from the start. */
 export async function eraseWaiting({ store }: Desk, isErased: (item: Item) => boolean) {
-  const keys = (await store.records.list(tables.waiting)).map(({ key }) => key)
-  const rows = (await store.records.getMany<Item>(tables.inbox, keys)).filter(({ value }) => isErased(value))
-  const changes = rows.flatMap(({ key, group, order, version, value: item }): Change[] => {
+  const rows = (await pausedRows(store)).filter(({ value }) => isErased(value))
+  const changes = rows.flatMap(({ version, value: item }): Change[] => {
     const message = { ...item.message, text: '', native: undefined }
     const request = item.request && { ...item.request, summary: '' }
-    const value: Item = { ...item, message, request, stopped: true }
     return [
-      { op: 'put', table: tables.inbox, key, value, group, order, expect: version },
+      { ...putItem({ ...item, message, request, stopped: true }), expect: version },
       summon({ kind: 'lane', key: item.conversation, urgent: true }),
     ]
   })

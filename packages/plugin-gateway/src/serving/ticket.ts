@@ -8,6 +8,7 @@ import {
   type Locale,
   type Role,
   type Row,
+  type Store,
 } from '@hutch/core'
 import { keyOf } from '../keys.js'
 import { notices } from '../notices.js'
@@ -80,11 +81,15 @@ export function ticketFor(station: Station, row: Row<Item>, lane?: Lane): Ticket
   return channel && row.value.version <= version ? new Ticket(station, channel, row, lane) : undefined
 }
 
+/** The rows of the messages whose turns have paused. Some may have been told to go on. */
+export async function pausedRows({ records }: Store): Promise<Row<Item>[]> {
+  const keys = (await records.list(tables.waiting)).map(({ key }) => key)
+  return records.getMany<Item>(tables.inbox, keys)
+}
+
 /** The messages whose turns wait, whichever process has their conversations in hand. */
 export async function waitingTickets(station: Station): Promise<Ticket[]> {
-  const { records } = station.store
-  const keys = (await records.list(tables.waiting)).map(({ key }) => key)
-  const rows = await records.getMany<Item>(tables.inbox, keys)
+  const rows = await pausedRows(station.store)
   return rows.flatMap((row) => (isWaiting(row.value) && ticketFor(station, row)) || [])
 }
 
