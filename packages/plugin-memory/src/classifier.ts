@@ -11,7 +11,7 @@ import { firstTokens } from '@hutch/text/tokens'
 import * as z from 'zod'
 import { passRecall } from './hooks.js'
 import { readLessons } from './lessons.js'
-import { inOrderSaid, joinKey, keyOf, type Memory, noteLayers } from './memory.js'
+import { inOrderSaid, joinKey, keyOf, lineOf, type Memory, noteLayers } from './memory.js'
 import { noting } from './notes.js'
 import type { Queued } from './queue.js'
 import { readKeys, tables } from './records.js'
@@ -174,7 +174,7 @@ export async function nextBatch(setup: Setup, { all, line }: Wanted, tried = new
   if (due?.value.attempts === 0) return untried({ group: due.group }, size)
   if (due) {
     const again = await untried({ group: due.group, max }, size)
-    const fresh = await untried({ group: joinKey(due.value.shelf, due.value.role) }, size - again.length)
+    const fresh = await untried({ group: lineOf(due.value.shelf, due.value.role) }, size - again.length)
     return [...again, ...fresh]
   }
   const waiting = line ? await untried({ group: line }, size) : []

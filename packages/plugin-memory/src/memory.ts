@@ -1,4 +1,4 @@
-import type { Scope } from '@hutch/core'
+import type { Role, Scope } from '@hutch/core'
 import type { Layer, Recalled } from './service.js'
 
 export const layers = ['knowledge', 'episode', 'preference', 'procedure', 'lesson'] as const
@@ -43,6 +43,9 @@ export const joinKey = (...names: string[]) => names.map((name) => `${JSON.strin
 
 /** Where the message of a session's turn stands among its episodes. The reply is next. */
 export const positionOf = (turn: number) => (turn - 1) * 2
+
+/** A line of the classifier's queue has one shelf, to keep audiences apart, and one role, so that a member cannot speak for an owner. */
+export const lineOf = (shelf: string, role: Role) => joinKey(shelf, role)
 
 /** So that keys sort in the order said. */
 const padded = (position: number) => String(position).padStart(7, '0')

@@ -1,6 +1,6 @@
 import type { Change, ModelChoice, Role, Turn } from '@hutch/core'
 import { drain, nextBatch } from './classifier.js'
-import { formatVersion, joinKey, keyOf, type Memory } from './memory.js'
+import { formatVersion, keyOf, lineOf, type Memory } from './memory.js'
 import { tables } from './records.js'
 import { embedWaiting } from './search/embeddings.js'
 import type { Setup } from './settings.js'
@@ -16,9 +16,6 @@ export interface Queued {
   model?: ModelChoice
   attempts: number
 }
-
-/** A line has one shelf, so that audiences stay apart, and one role, so that a member cannot speak for an owner. */
-export const lineOf = (shelf: string, role: Role) => joinKey(shelf, role)
 
 /** The change that puts a person's message in the classifier's queue, if there is a model to classify it. */
 export function queueing({ ctx, config }: Setup, turn: Turn, episode: Memory): Change[] {
