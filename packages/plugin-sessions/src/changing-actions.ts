@@ -8,7 +8,7 @@ const session = () => z.string().optional().describe('The id of the session. In 
 const turn = (meaning: string) => z.int().positive().optional().describe(`${meaning}. The last by default`)
 
 /** Registers the actions that rename, archive, fork, roll back and erase sessions. */
-export function addChangingActions(ctx: Context<'store' | 'clock'>) {
+export function addChangingActions(ctx: Context<'store'>) {
   const { bot } = ctx
 
   function find(id: string | undefined, caller: Caller) {

@@ -31,7 +31,7 @@ async function list(
 }
 
 /** Registers the actions that list, search, show, export and replay sessions. */
-export function addReadingActions(ctx: Context<'store' | 'clock'>) {
+export function addReadingActions(ctx: Context<'store'>) {
   const { bot } = ctx
   async function open(id: string, caller: Caller) {
     const found = await bot.sessions.find(id, caller)

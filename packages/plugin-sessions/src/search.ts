@@ -14,14 +14,14 @@ const table = 'sessions.indexed'
 const batchTerms = { search: 400_000, background: 2_000 }
 const latestCount = 200
 
-async function saidIn({ bot }: Context<'store' | 'clock'>, id: string, reader?: Caller): Promise<string[]> {
+async function saidIn({ bot }: Context<'store'>, id: string, reader?: Caller): Promise<string[]> {
   const said = transcriptOf(await bot.sessions.entries(id)).filter(
     (message) => message.role !== 'tool' && !('note' in message && message.note),
   )
   return (reader ? await screen(bot, reader, said) : said).map(({ text }) => text)
 }
 
-async function staleAmong({ services: { store } }: Context<'store' | 'clock'>, sessions: SessionSummary[]) {
+async function staleAmong({ services: { store } }: Context<'store'>, sessions: SessionSummary[]) {
   const ids = sessions.map(({ id }) => id)
   const indexed = new Map((await store.records.getMany(table, ids)).map(({ key, order }) => [key, order]))
   return sessions.filter(({ id, updated }) => indexed.get(id) !== updated)
@@ -29,7 +29,7 @@ async function staleAmong({ services: { store } }: Context<'store' | 'clock'>, s
 
 /** The oldest go first, so that whatever is left after a crash is among the latest. */
 async function catchUp(
-  ctx: Context<'store' | 'clock'>,
+  ctx: Context<'store'>,
   caller: Pick<Caller, 'signal' | 'progress'>,
   latestFirst: SessionSummary[],
   mostTerms = batchTerms.search,
@@ -60,7 +60,7 @@ async function catchUp(
  * an audience are listed only if those may not be all that changed, or if some have never been indexed.
  */
 async function prepareIndex(
-  ctx: Context<'store' | 'clock'>,
+  ctx: Context<'store'>,
   caller: Caller,
   audience: Audience | undefined,
 ): Promise<string[]> {
@@ -79,7 +79,7 @@ async function prepareIndex(
 }
 
 /** Indexes the sessions that have not changed since `before`, and drops any that was erased as it was being indexed. */
-export async function indexQuiet(ctx: Context<'store' | 'clock'>, before: number, signal: AbortSignal) {
+export async function indexQuiet(ctx: Context<'store'>, before: number, signal: AbortSignal) {
   const indexed = await ctx.services.store.records.list(table)
   const sessions = await ctx.bot.sessions.list()
   const ids = new Set(sessions.map(({ id }) => id))
@@ -105,7 +105,7 @@ function bestLine(texts: string[], terms: string[]): string {
 
 /** The sessions of an audience, or of all, that best match `query`. */
 export async function search(
-  ctx: Context<'store' | 'clock'>,
+  ctx: Context<'store'>,
   caller: Caller,
   audience: Audience | undefined,
   query: string,
@@ -127,7 +127,7 @@ export async function search(
 }
 
 /** Takes sessions out of the index. */
-export async function unindex({ services: { store } }: Context<'store' | 'clock'>, ids: string[]) {
+export async function unindex({ services: { store } }: Context<'store'>, ids: string[]) {
   const rows = await store.records.getMany(table, ids)
   const drop = ({ key }: { key: string }): Change[] => [
     { op: 'unindex', index, id: key },
@@ -137,7 +137,7 @@ export async function unindex({ services: { store } }: Context<'store' | 'clock'
 }
 
 /** Takes every shared session out of the index, since a user's turns may have been erased from any. */
-export async function unindexShared(ctx: Context<'store' | 'clock'>) {
+export async function unindexShared(ctx: Context<'store'>) {
   const rows = await ctx.services.store.records.list(table)
   await unindex(
     ctx,

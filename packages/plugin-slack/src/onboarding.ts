@@ -32,7 +32,7 @@ const words = {
 
 /** Gives the app's manifest, asks for its two tokens, and saves them if Slack takes them. */
 export function onboard(wizard: Wizard): Promise<void> {
-  const { create, steps, botToken, appToken, address, after } = words[wizard.locale ?? 'en']
+  const { create, steps, botToken, appToken, address, after } = words[wizard.locale]
   return setUpAccount(wizard, {
     kind: 'slack',
     before: [create, JSON.stringify(manifest), ...steps].join('\n'),

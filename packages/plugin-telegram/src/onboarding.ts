@@ -20,7 +20,7 @@ const words = {
 
 /** Asks for a bot's token, and saves it if Telegram takes it. */
 export function onboard(wizard: Wizard): Promise<void> {
-  const { before, token, address, after } = words[wizard.locale ?? 'en']
+  const { before, token, address, after } = words[wizard.locale]
   return setUpAccount(wizard, {
     kind: 'telegram',
     before,
